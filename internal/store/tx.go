@@ -1,0 +1,142 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Tx is one run of a transaction. It is not safe for concurrent use.
+//
+// Reads return no error. If the storage fails, that read and all later ones
+// find nothing, nothing is committed, and Update or View returns the failure
+// in place of whatever the function concluded.
+type Tx struct {
+	ctx     context.Context
+	backend Backend
+	now     time.Time
+	err     error
+
+	read      map[string]Record // as first seen
+	written   map[string]int    // a record's place in writes
+	indexes   map[string]uint64 // versions as first seen
+	writes    []Write
+	committed []func()
+}
+
+func newTx(ctx context.Context, backend Backend) *Tx {
+	return &Tx{
+		ctx: ctx, backend: backend, now: time.Now().UTC(),
+		read: map[string]Record{}, written: map[string]int{}, indexes: map[string]uint64{},
+	}
+}
+
+// Now is the time at which this run of the transaction began, in UTC.
+func (tx *Tx) Now() time.Time { return tx.now }
+
+// Dirty reports whether the transaction has written anything.
+func (tx *Tx) Dirty() bool { return len(tx.writes) > 0 }
+
+// OnCommit has fn called once the writes are durable. A crash can skip it, so
+// it suits logs and metrics but nothing that must happen.
+func (tx *Tx) OnCommit(fn func()) { tx.committed = append(tx.committed, fn) }
+
+// Prefetch reads the given records in one trip to the storage, so that later
+// reads of them need none.
+func (tx *Tx) Prefetch(keys ...string) {
+	var missing []string
+	for _, key := range keys {
+		_, read := tx.read[key]
+		_, written := tx.written[key]
+		if !read && !written && validName(key) {
+			missing = append(missing, key)
+		}
+	}
+	if len(missing) == 0 || tx.err != nil {
+		return
+	}
+	records, err := tx.backend.Get(tx.ctx, missing)
+	tx.fail(err)
+	for i, record := range records {
+		tx.read[missing[i]] = record
+	}
+}
+
+func (tx *Tx) get(key string) ([]byte, bool) {
+	if at, ok := tx.written[key]; ok {
+		return tx.writes[at].Value, tx.writes[at].Op == OpPut
+	}
+	tx.Prefetch(key)
+	record := tx.read[key]
+	return record.Value, record.Version != 0
+}
+
+func (tx *Tx) setRecord(op Op, key string, value []byte) {
+	if at, ok := tx.written[key]; ok {
+		tx.writes[at] = Write{op, key, value}
+		return
+	}
+	tx.checkName(key)
+	tx.written[key] = len(tx.writes)
+	tx.writes = append(tx.writes, Write{op, key, value})
+}
+
+func (tx *Tx) setMember(op Op, index, member string) {
+	tx.checkName(index + member)
+	tx.writes = append(tx.writes, Write{op, index, []byte(member)})
+}
+
+func (tx *Tx) page(index string, span Span, checked bool) Page {
+	if tx.err != nil || !validName(index+span.Prefix+span.After) {
+		return Page{}
+	}
+	page, err := tx.backend.Range(tx.ctx, index, span)
+	tx.fail(err)
+	if _, seen := tx.indexes[index]; checked && !seen {
+		tx.indexes[index] = page.Version
+	}
+	return page
+}
+
+func (tx *Tx) fail(err error) {
+	if tx.err == nil {
+		tx.err = err
+	}
+}
+
+func (tx *Tx) checkName(name string) {
+	if !validName(name) {
+		tx.fail(fmt.Errorf("store: cannot write under the name %.80q", name))
+	}
+}
+
+// validName reports whether a back end can hold name. Nothing is ever stored
+// under an invalid one, so a read of it finds nothing.
+func validName(name string) bool {
+	return name != "" && len(name) <= MaxNameBytes-PositionLen && utf8.ValidString(name) && !strings.ContainsRune(name, 0)
+}
+
+func (tx *Tx) batch(withWrites bool) *Batch {
+	batch := &Batch{Records: make([]Check, 0, len(tx.read))}
+	for key, record := range tx.read {
+		batch.Records = append(batch.Records, Check{key, record.Version})
+	}
+	for index, version := range tx.indexes {
+		batch.Indexes = append(batch.Indexes, Check{index, version})
+	}
+	if withWrites {
+		batch.Writes = tx.writes
+	}
+	return batch
+}
+
+// names is never nil, which would tell watchers that everything changed.
+func (b *Batch) names() []string {
+	names := make([]string, len(b.Writes))
+	for i, write := range b.Writes {
+		names[i] = write.Name
+	}
+	return names
+}
