@@ -72,7 +72,7 @@ func (b *Backend) Close() error {
 }
 
 func openFile(path string) (db *bolt.DB, err error) {
-	// bbolt answers a truncated file with a panic or a memory fault.
+	// bbolt can answer a damaged file with a panic or a memory fault.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -106,8 +106,15 @@ func fromSystem(err error) bool {
 
 // prepare lays out an empty file, and checks the format of any other.
 func prepare(db *bolt.DB) error {
+	file, err := os.Stat(db.Path())
+	if err != nil {
+		return err
+	}
 	empty := false
-	err := db.View(func(tx *bolt.Tx) error {
+	err = db.View(func(tx *bolt.Tx) error {
+		if tx.Size() > file.Size() {
+			return fmt.Errorf("%w (it is cut short)", errNotAStore)
+		}
 		if first, _ := tx.Cursor().First(); first == nil {
 			empty = true
 			return nil
