@@ -1,0 +1,101 @@
+package slack
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/coordigent/coordigent/adapters"
+)
+
+// listener is the state of one call to Listen.
+type listener struct {
+	bot  *Bot
+	sink adapters.Sink
+	ctx  context.Context // Listen's; it also bounds the work that HTTP requests start
+
+	mu      sync.Mutex
+	stopped bool
+	work    sync.WaitGroup
+}
+
+var noTransport = adapters.Finding{
+	Level: adapters.LevelProblem,
+	Text:  "Slack has no way to send replies and clicks",
+	Fix:   "Set COORD_SLACK_APP_TOKEN for Socket Mode, or COORD_SLACK_SIGNING_SECRET for HTTP.",
+}
+
+// Listen implements [adapters.Platform]. Once it has returned, sink is not
+// called again.
+func (b *Bot) Listen(ctx context.Context, sink adapters.Sink) {
+	l := &listener{bot: b, sink: sink, ctx: ctx}
+	b.listener.Store(l)
+	defer l.stop()
+
+	switch {
+	case b.cfg.AppToken != "":
+		newSocket(l).run(ctx)
+	case b.cfg.SigningSecret != "":
+		newCatchUp(b, sink).run(ctx)
+	default:
+		sink.Down(noTransport)
+		<-ctx.Done()
+	}
+}
+
+// spawn runs f in a goroutine that Listen waits for. It reports false, and does
+// nothing, once Listen is returning.
+func (l *listener) spawn(f func()) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.stopped {
+		l.work.Go(f)
+	}
+	return !l.stopped
+}
+
+func (l *listener) stop() {
+	l.bot.listener.CompareAndSwap(l, nil)
+	l.mu.Lock()
+	l.stopped = true
+	l.mu.Unlock()
+	l.work.Wait()
+	l.bot.web.http.CloseIdleConnections()
+}
+
+// apply gives a delivery its effect, and reports whether to acknowledge it.
+func (l *listener) apply(d delivery) (receipt, bool) {
+	ctx, cancel := context.WithTimeout(l.ctx, handleTimeout)
+	defer cancel()
+	r, err := d.handle(ctx)
+	if err != nil && l.ctx.Err() == nil {
+		l.bot.log.Warn("a Slack event was left unacknowledged", "channel", d.channel, "error", err)
+	}
+	return r, err == nil
+}
+
+// followUp starts what had to wait for the acknowledgement.
+func (l *listener) followUp(r receipt) {
+	if r.after != nil {
+		l.spawn(func() { r.after(l.ctx) })
+	}
+}
+
+// backoff is the pause before the next try: it doubles up to a few seconds, so
+// that the end of a long outage is noticed soon.
+type backoff struct{ last time.Duration }
+
+// wait pauses for no less than atLeast, and reports false if ctx ended first.
+func (b *backoff) wait(ctx context.Context, atLeast time.Duration) bool {
+	b.last = min(max(2*b.last, 250*time.Millisecond), 5*time.Second)
+	return pause(ctx, max(b.last, atLeast))
+}
+
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
