@@ -35,7 +35,10 @@ type Entry struct {
 func (l Log) Of(id string) Log { return l + "/" + Log(id) }
 
 // Append adds value at the end of the log.
-func (l Log) Append(tx *Tx, value string) { tx.setMember(OpAppend, string(l), value) }
+func (l Log) Append(tx *Tx, value string) {
+	tx.checkName(string(l) + Position(0, 0) + value) // as Remove will name it
+	tx.setMember(OpAppend, string(l), value)
+}
 
 // Remove takes an entry out of the log.
 func (l Log) Remove(tx *Tx, e Entry) { tx.setMember(OpRemove, string(l), e.Position+e.Value) }

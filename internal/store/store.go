@@ -59,8 +59,9 @@ func (s *Store) try(ctx context.Context, fn func(tx *Tx) error) error {
 	}
 	// A refusal is checked like a write, or it could rest on two reads that
 	// were never true together.
-	batch := tx.batch(refusal == nil)
-	if len(batch.Writes) == 0 && len(batch.Records)+len(batch.Indexes) <= 1 {
+	apply := refusal == nil || tx.keep
+	batch := tx.batch(apply)
+	if len(batch.Writes) == 0 && len(batch.Records)+tx.ranges <= 1 {
 		return refusal
 	}
 	if err := s.backend.Commit(ctx, batch); err != nil {
@@ -69,7 +70,7 @@ func (s *Store) try(ctx context.Context, fn func(tx *Tx) error) error {
 		}
 		return err
 	}
-	if refusal == nil {
+	if apply {
 		s.hub.notify(batch.names())
 		for _, done := range tx.committed {
 			done()

@@ -22,8 +22,10 @@ type Tx struct {
 	read      map[string]Record // as first seen
 	written   map[string]int    // a record's place in writes
 	indexes   map[string]uint64 // versions as first seen
+	ranges    int               // reads of them
 	writes    []Write
 	committed []func()
+	keep      bool
 }
 
 func newTx(ctx context.Context, backend Backend) *Tx {
@@ -39,6 +41,10 @@ func (tx *Tx) Now() time.Time { return tx.now }
 // Dirty reports whether the transaction has written anything.
 func (tx *Tx) Dirty() bool { return len(tx.writes) > 0 }
 
+// KeepOnError has the writes committed even if the function returns an error,
+// for a refusal that must itself be recorded.
+func (tx *Tx) KeepOnError() { tx.keep = true }
+
 // OnCommit has fn called once the writes are durable. A crash can skip it, so
 // it suits logs and metrics but nothing that must happen.
 func (tx *Tx) OnCommit(fn func()) { tx.committed = append(tx.committed, fn) }
@@ -48,9 +54,7 @@ func (tx *Tx) OnCommit(fn func()) { tx.committed = append(tx.committed, fn) }
 func (tx *Tx) Prefetch(keys ...string) {
 	var missing []string
 	for _, key := range keys {
-		_, read := tx.read[key]
-		_, written := tx.written[key]
-		if !read && !written && validName(key) {
+		if _, read := tx.read[key]; !read && validName(key) {
 			missing = append(missing, key)
 		}
 	}
@@ -96,6 +100,9 @@ func (tx *Tx) page(index string, span Span, checked bool) Page {
 	tx.fail(err)
 	if _, seen := tx.indexes[index]; checked && !seen {
 		tx.indexes[index] = page.Version
+	}
+	if checked {
+		tx.ranges++
 	}
 	return page
 }
