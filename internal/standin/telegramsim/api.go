@@ -142,7 +142,7 @@ func readCall(r *http.Request) (*call, error) {
 	if err := r.ParseForm(); err != nil {
 		return nil, err
 	}
-	if err := r.ParseMultipartForm(maxRequest); err != nil && !errors.Is(err, http.ErrNotMultipart) { //nolint:gosec // serve caps the body
+	if err := r.ParseMultipartForm(maxRequest); err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		return nil, err
 	}
 	c := &call{ctx: r.Context(), params: r.Form}

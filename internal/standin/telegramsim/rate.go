@@ -46,7 +46,7 @@ func (s *Server) admit(call *call, class standin.Call) (*chat, *refusal) {
 		return nil, refused
 	}
 	now := time.Now()
-	wait := max(c.rate.notBefore.Sub(now), c.rate.due.Sub(now)-chatJitter, s.bot.shown.wait(now, allLimit, overallSpan))
+	wait := max(c.rate.notBefore.Sub(now), c.rate.due.Sub(now.Add(chatJitter)), s.bot.shown.wait(now, allLimit, overallSpan))
 	if inGroup := c.rate.shown.wait(now, groupLimit, groupSpan); !c.private() {
 		wait = max(wait, inGroup)
 	}
