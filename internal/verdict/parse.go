@@ -78,7 +78,7 @@ func scan(text string) []term {
 			t.class = quotation
 		case t.word == "", piece == "/" && strings.TrimSpace(folded[:m[0]]) == "":
 			continue
-		case len(piece) == 1 && strings.Contains(`*_"'`, piece):
+		case strings.ContainsRune(`*_"'`, first):
 			if opened < 0 {
 				opened = t.start
 			}

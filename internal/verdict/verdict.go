@@ -70,12 +70,22 @@ func (r reply) approval(terms []term) Reading {
 	run, rest := cutWhile(terms, is(yes, courtesy))
 	casual := !slices.ContainsFunc(run, term.clear)
 	switch {
-	case len(rest) == 0 && !r.hedged && !r.quotes:
+	case len(rest) == 0 && !r.hedged && !r.quotes && !pleads(r.terms):
 		return Reading{Meaning: Approve, Casual: casual}
 	case len(run) == 1 && run[0].startsSentence(rest):
 		return r.buried()
 	}
 	return Reading{Meaning: Unsure, Note: r.note(rest), Casual: casual}
+}
+
+// pleads reports whether terms ask someone else to decide: "please approve".
+func pleads(terms []term) bool {
+	for i, t := range terms[1:] {
+		if t.clear() && slices.Contains([]string{"please", "pls", "plz"}, terms[i].word) {
+			return true
+		}
+	}
+	return false
 }
 
 // denial reads terms that start with a no.

@@ -86,10 +86,11 @@ var vocabulary = sync.OnceValue(func() map[string]sense {
 	add(yes, informal, "looks|sounds", "good|fine|ok|great", "|to me")
 	add(yes, weak, "go|good|fine|proceed|continue|confirm|accept|allow", "|it")
 
-	add(no, formal, who, "deny|reject|decline|refuse|disapprove|unapprove|veto", what)
-	add(no, formal, its+"|request", "denied|rejected|declined|refused|disapproved|unapproved|vetoed|not approved")
+	add(no, formal, who, "deny|reject|decline|refuse|disapprove|unapprove|un-approve|veto", what)
+	add(no, formal, its+"|request", "denied|rejected|declined|refused|disapproved|unapproved|un-approved|vetoed|not approved")
 	add(no, formal, who, "do not|dont|will not|wont|never|not", "approve", what)
 	add(no, formal, "this isnt approved|it isnt approved|approval denied")
+	add(no, formal, "|im|i am", "not approving", what)
 	add(no, unable, who, "cant|cannot|can not", "approve", what)
 	add(no, informal, "no|n|nope|nah|nay|no way|no go|no-go|nack|absolutely not|definitely not|of course not")
 	add(no, informal, "-1|👎|❌|❎|✖|✗|🚫|⛔|🛑|🙅")
@@ -102,7 +103,8 @@ var vocabulary = sync.OnceValue(func() map[string]sense {
 	add(vague, informal, "np|why not|not yet|not now|not sure|yeah right")
 	add(vague, formal, who, "do not|dont|not|cant|cannot|wont|never", "deny|denied|reject|rejected|disapprove", what)
 	add(vague, formal, "i|we|ive|i have|already|i already", "approved|denied|rejected", what)
-	add(vague, formal, "id|i would|ill|i will|i can|i might|please|pls", "approve", what)
+	add(vague, formal, "id|i would|ill|i will|i can|i might", "approve", what)
+	add(vague, formal, "|im|i am", "approving|denying|rejecting", what)
 
 	add(courtesy, informal, "thanks|thank you|thx|ty|many thanks", "|a lot|so much|very much")
 	add(courtesy, informal, "please|pls|plz|cheers|🙏|🙂|😊|😀|😄|🚀|🎉|❤|🙌|:)|:-)")
@@ -112,7 +114,7 @@ var vocabulary = sync.OnceValue(func() map[string]sense {
 })
 
 func isCondition(word string) bool {
-	return slices.Contains([]string{"if", "unless", "yet", "only", "when", "once", "after", "or", "but"}, word)
+	return slices.Contains([]string{"if", "unless", "yet", "only", "when", "once", "until", "after", "or", "but"}, word)
 }
 
 func isConjunction(word string) bool {
