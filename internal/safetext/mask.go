@@ -21,7 +21,8 @@ type span struct{ start, end int }
 // only up to there: showing part of a secret is the lesser fault, next to hiding
 // part of a command from the person who approves it.
 func Mask(s string) string {
-	found := slices.Concat(tokens(s), privateKeys(s), urlPasswords(s), namedValues(s), shortOptions(s))
+	found := slices.Concat(tokens(s, tokenPattern()), tokens(s, jwtPattern()), privateKeys(s),
+		urlPasswords(s), namedValues(s), shortOptions(s))
 	if len(found) == 0 {
 		return s
 	}

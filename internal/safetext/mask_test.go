@@ -109,7 +109,7 @@ func FuzzMaskKeepsShellSyntax(f *testing.F) {
 }
 
 func BenchmarkMaskHostileText(b *testing.B) {
-	for _, unit := range []string{"token=", "token=-", " -p", "a --token ", "://a:", "eyJaaaaaaaaa-", keyOpen, `'`} {
+	for _, unit := range []string{"token=", "token=-", " -p", "a --token ", "://a:", "eyJa-sk-" + random + "-", keyOpen, `'`} {
 		text := strings.Repeat(unit, 1<<18/len(unit))
 		b.Run(unit, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

@@ -26,15 +26,18 @@ var tokenPattern = lazyPattern(`(?:\b|\\[nrt])(?:` + strings.Join([]string{
 	`(?:[sr]k_(?:live|test)|whsec)_([A-Za-z0-9]{16,})`,
 	`(?:npm|hf)_([A-Za-z0-9]{30,})`,
 	`pypi-(AgE[\w-]{30,})`,
-	`eyJ([\w-]{8,}\.[\w-]{2,}\.[\w-]*)`,
 	`coord_([A-Za-z2-7]{26,})`,
 	`[Bb]earer ([\w~+-]{20}[\w.~+/-]*=*)`,
 }, "|") + `)`)
 
+// jwtPattern stands apart because it can fail late. Among the others, it would
+// read to the end of a long word again for each token inside that word.
+var jwtPattern = lazyPattern(`(?:\b|\\[nrt])eyJ([\w-]{8,}\.[\w-]{2,}\.[\w-]*)`)
+
 // tokens finds the secrets that can be told by their own form.
-func tokens(s string) []span {
+func tokens(s string, shapes *regexp.Regexp) []span {
 	var found []span
-	for _, m := range tokenPattern().FindAllStringSubmatchIndex(s, -1) {
+	for _, m := range shapes.FindAllStringSubmatchIndex(s, -1) {
 		for g := 2; g < len(m); g += 2 {
 			if m[g] >= 0 && !variableAt(s, m[0]) && !strings.Contains(s[m[g]:m[g+1]], "../") {
 				found = append(found, span{m[g], m[g+1]})
