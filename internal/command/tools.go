@@ -90,7 +90,7 @@ func (t tool) option(args []string) (name, value string, rest []string) {
 		return slices.ContainsFunc([]string{t.script, t.code, t.shell, t.folder, t.valued},
 			func(list string) bool { return listed(name, list) })
 	}
-	attached := false
+	var attached bool
 	if strings.HasPrefix(arg, "--") {
 		name, value, attached = strings.Cut(arg, "=")
 	} else {
