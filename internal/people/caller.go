@@ -1,0 +1,73 @@
+package people
+
+import "github.com/coordigent/coordigent/internal/fault"
+
+// ViaAPI is the Via of a caller who came with a token.
+const ViaAPI = "api"
+
+// Caller is who is asking. A face authenticates and builds one; the rules then
+// decide what it may do.
+type Caller struct {
+	// Person is the caller, or the owner of the calling agent.
+	Person Person
+	// Agent is the id of the agent that the caller is, or acts as.
+	Agent string
+	// OnBehalf says that the owner is acting as Agent, by hand.
+	OnBehalf bool
+	// Shell names the coding client whose shell the call came from, if known.
+	Shell string
+	// Via is ViaAPI or a platform.
+	Via string
+}
+
+// IsAgent reports whether an agent itself is calling.
+func (c Caller) IsAgent() bool { return c.Agent != "" && !c.OnBehalf }
+
+// InChat reports whether a chat platform vouches for the caller.
+func (c Caller) InChat() bool { return c.Via == Slack || c.Via == Telegram }
+
+// RequirePerson refuses anything that is, or may be, an agent. what completes
+// the sentence "only a person can ...".
+func (c Caller) RequirePerson(what string) error {
+	switch {
+	case c.Agent != "":
+		return fault.New(fault.Forbidden, "person_required",
+			"only a person can %s, and this is an agent's token or shell; ask its owner to do it", what)
+	case c.Shell != "":
+		return fault.New(fault.Forbidden, "person_required",
+			"only a person can %s, and this shell belongs to %.40s; use a terminal of your own", what, c.Shell)
+	}
+	return nil
+}
+
+// RequireAdmin is RequirePerson for what only the admin may do.
+func (c Caller) RequireAdmin(what string) error {
+	if err := c.RequirePerson(what); err != nil {
+		return err
+	}
+	if !c.Person.Admin {
+		return fault.New(fault.Forbidden, "admin_required", "only the gateway's admin can %s; ask them to do it", what)
+	}
+	return nil
+}
+
+// DecideFrom is where decisions, and changes to who may make them, can come from.
+type DecideFrom string
+
+// The values of DecideFrom.
+const (
+	Anywhere DecideFrom = "anywhere"
+	ChatOnly DecideFrom = "chat"
+)
+
+// Allow refuses a caller who may not use the power to decide from where they are.
+func (d DecideFrom) Allow(c Caller, what string) error {
+	if err := c.RequirePerson(what); err != nil {
+		return err
+	}
+	if d != Anywhere && !c.InChat() {
+		return fault.New(fault.Forbidden, "chat_only",
+			"no token can %s on this gateway (COORD_DECIDE_FROM=chat): decide in Slack or Telegram, and list people in COORD_PEOPLE", what)
+	}
+	return nil
+}
