@@ -1,0 +1,197 @@
+package relay
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/coordigent/coordigent/internal/events"
+	"github.com/coordigent/coordigent/internal/fault"
+	"github.com/coordigent/coordigent/internal/names"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+)
+
+// AgentID is an agent's UUID.
+type AgentID string
+
+// AgentKind is how an agent came to be, and so how long it lives.
+type AgentKind string
+
+// The kinds of agent.
+const (
+	// Resident is a name that someone registered, and stays until removed.
+	Resident AgentKind = "resident"
+	// Job stands for a caller that named no agent, for one piece of work.
+	Job AgentKind = "job"
+)
+
+// State is what an agent is doing.
+type State string
+
+// The states of an agent.
+const (
+	Idle  State = "idle"
+	Ended State = "ended"
+)
+
+// Agent is something that sends and receives messages on a person's behalf.
+type Agent struct {
+	ID        AgentID    `json:"id"`
+	Kind      AgentKind  `json:"kind"`
+	Name      string     `json:"name"`
+	Username  string     `json:"username"`
+	Namespace string     `json:"namespace"`
+	Owner     people.Ref `json:"owner"`
+	Dir       string     `json:"dir,omitempty"`
+	State     State      `json:"state"`
+	CreatedAt time.Time  `json:"created_at"`
+	EndedAt   time.Time  `json:"ended_at,omitzero"`
+}
+
+const (
+	agents     = store.Table[AgentID, Agent]("agent")
+	agentNames = store.Table[string, AgentID]("agent-name") // namespace/name, of live agents
+	liveAgents = store.Index("agents-live")                 // ids
+	pastAgents = store.Index("agents-ended")                // ids
+	liveIn     = store.Index("agents-in")                   // per namespace: ids
+	handles    = store.Index("agent-handles")               // "name id" and "username id"
+)
+
+// Party returns the agent as a sender or a recipient.
+func (a Agent) Party() Party {
+	return Party{Kind: AgentParty, ID: string(a.ID), Name: a.Name, Namespace: a.Namespace, Owner: a.Owner.ID}
+}
+
+// Subject is the agent's relay address.
+func (a Agent) Subject() string { return subjectPrefix + a.Namespace + "." + string(a.ID) }
+
+// Live reports whether the agent exists and has not ended.
+func (a Agent) Live() bool { return a.ID != "" && a.State != Ended }
+
+// RequireLive refuses an agent that has ended.
+func (a Agent) RequireLive() error {
+	if a.Live() {
+		return nil
+	}
+	return fault.New(fault.Conflict, "agent_ended", "agent %s has ended; `coord agent list` shows the live ones", a.Party())
+}
+
+// GetAgent returns an agent by id.
+func GetAgent(tx *store.Tx, id AgentID) (Agent, bool) { return agents.Get(tx, id) }
+
+// NewAgent describes an agent to register.
+type NewAgent struct {
+	Name      string
+	Namespace string // default: names.DefaultNamespace
+	Username  string // default: the name
+	Dir       string
+}
+
+// CreateAgent registers a resident agent that the caller owns.
+func CreateAgent(tx *store.Tx, caller people.Caller, spec NewAgent) (Agent, error) {
+	// A new agent has a fresh budget and any namespace it likes.
+	if caller.Agent != "" {
+		return Agent{}, caller.RequirePerson("create an agent")
+	}
+	return register(tx, Resident, caller.Person, spec)
+}
+
+// StartJob registers an agent for one piece of work.
+func StartJob(tx *store.Tx, owner people.Person, spec NewAgent) (Agent, error) {
+	return register(tx, Job, owner, spec)
+}
+
+func register(tx *store.Tx, kind AgentKind, owner people.Person, spec NewAgent) (Agent, error) {
+	agent := Agent{ID: AgentID(uuid.NewString()), Kind: kind, Owner: owner.Ref(), Dir: spec.Dir, State: Idle, CreatedAt: tx.Now()}
+	var err error
+	if agent.Name, err = names.Agent(spec.Name); err != nil {
+		return Agent{}, err
+	}
+	if agent.Username, err = names.Agent(cmp.Or(spec.Username, spec.Name)); err != nil {
+		return Agent{}, err
+	}
+	if agent.Namespace, err = names.Namespace(cmp.Or(spec.Namespace, names.DefaultNamespace)); err != nil {
+		return Agent{}, err
+	}
+	if agentNames.Has(tx, agent.Party().String()) {
+		return Agent{}, fault.New(fault.Conflict, "name_taken",
+			"there is already an agent %s; choose another name or namespace, or remove it first", agent.Party())
+	}
+	agentNames.Put(tx, agent.Party().String(), agent.ID)
+	liveAgents.Add(tx, string(agent.ID))
+	liveIn.Of(agent.Namespace).Add(tx, string(agent.ID))
+	handles.Add(tx, agent.Name+" "+string(agent.ID))
+	handles.Add(tx, agent.Username+" "+string(agent.ID))
+	saveAgent(tx, agent)
+	return agent, nil
+}
+
+func saveAgent(tx *store.Tx, agent Agent) {
+	agents.Put(tx, agent.ID, agent)
+	events.Publish(tx, events.AgentChanged, string(agent.ID))
+}
+
+// RemoveAgent ends an agent at its owner's or the admin's wish.
+func (r *Relay) RemoveAgent(tx *store.Tx, caller people.Caller, address string) (Agent, error) {
+	if caller.Agent != "" {
+		return Agent{}, caller.RequirePerson("remove an agent")
+	}
+	agent, err := r.FindAgent(tx, address)
+	if err != nil {
+		return Agent{}, err
+	}
+	if agent.Owner.ID != caller.Person.ID && !caller.Person.Admin {
+		return Agent{}, notOwner(agent, "remove it")
+	}
+	return r.End(tx, agent.ID), nil
+}
+
+// End ends an agent. Its name is free again; its threads and inbox stay.
+func (r *Relay) End(tx *store.Tx, id AgentID) Agent {
+	agent, _ := GetAgent(tx, id)
+	if !agent.Live() {
+		return agent
+	}
+	agent.State, agent.EndedAt = Ended, tx.Now()
+	agentNames.Delete(tx, agent.Party().String())
+	liveAgents.Remove(tx, string(id))
+	liveIn.Of(agent.Namespace).Remove(tx, string(id))
+	pastAgents.Add(tx, string(id))
+	saveAgent(tx, agent)
+	for _, observe := range r.onEnded {
+		observe(tx, agent)
+	}
+	return agent
+}
+
+// AgentFilter selects agents.
+type AgentFilter struct {
+	Namespace string
+	Ended     bool // those that have ended, and not the live ones
+}
+
+// Agents lists agents in the order of their ids. Anybody may know who is there.
+func Agents(tx *store.Tx, filter AgentFilter, page Page) List[Agent] {
+	namespace, index := strings.ToLower(filter.Namespace), liveAgents
+	if filter.Ended {
+		index = pastAgents
+	} else if namespace != "" {
+		index = liveIn.Of(namespace)
+	}
+	var list List[Agent]
+	ids := index.Peek(tx, store.Span{After: page.Cursor, Limit: page.Limit + 1}).Members
+	if len(ids) > page.Limit {
+		ids = ids[:page.Limit]
+		list.Next = ids[len(ids)-1]
+	}
+	list.Items = slices.DeleteFunc(agents.All(tx, ids), func(a Agent) bool { return namespace != "" && a.Namespace != namespace })
+	return list
+}
+
+func notOwner(agent Agent, what string) error {
+	return fault.New(fault.Forbidden, "not_owner", "%s is %s's agent, and only they can %s", agent.Party(), agent.Owner.Name, what)
+}

@@ -1,0 +1,121 @@
+package relay
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/coordigent/coordigent/internal/fault"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/timers"
+)
+
+// handing is the last message put in an agent's inbox. It counts from then and
+// not from its delivery, since an agent can read its mail without saying so.
+type handing struct {
+	Message MessageID `json:"message"`
+	Hop     int       `json:"hop,omitempty"`
+	At      time.Time `json:"at"`
+}
+
+// These are written without being read, so that many can write to one agent at
+// once. Their versions tell which came last.
+const (
+	handed      = store.Table[string, handing]("handed")        // per agent, and per agent and thread
+	freshStarts = store.Table[string, time.Time]("fresh-start") // per agent: when a person last acted
+	deadLetters = store.Log("dead-letters")                     // per owner
+	expiries    = timers.Queue("message-expiry")
+)
+
+func onThread(agent string, thread ThreadID) string { return agent + "/" + string(thread) }
+
+func noteHanded(tx *store.Tx, m Message) {
+	if m.From.Kind == SystemParty {
+		return // a notice neither lengthens a chain nor ends it
+	}
+	for _, to := range m.To {
+		if to.Kind != AgentParty {
+			continue
+		}
+		h := handing{m.ID, m.Hop, m.SentAt}
+		handed.Put(tx, to.ID, h)
+		handed.Put(tx, onThread(to.ID, m.Thread), h)
+		if m.From.Kind == PersonParty {
+			freshStarts.Put(tx, to.ID, m.SentAt)
+		}
+	}
+}
+
+func lastHanded(tx *store.Tx, to Party, thread ThreadID) Message {
+	h, ok := handed.Get(tx, onThread(to.ID, thread))
+	if !ok {
+		return Message{}
+	}
+	m, _ := messages.Get(tx, h.Message)
+	return m
+}
+
+// spendHop places a message between agents in its chain. The chain is the longer
+// of the one on its thread and the one the sender was last handed, unless a
+// person has acted since.
+func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
+	if s.caller.OnBehalf {
+		freshStarts.Put(tx, s.from.ID, tx.Now())
+		m.Hop = 1
+		return nil
+	}
+	sender, here := s.from.ID, onThread(s.from.ID, s.thread.ID)
+	tx.Prefetch(handed.Key(sender), handed.Key(here), freshStarts.Key(sender))
+	for _, key := range []string{sender, here} {
+		h, _ := handed.Get(tx, key)
+		lapsed := key == sender && tx.Now().Sub(h.At) >= r.config.TTL
+		if !lapsed && handed.Version(tx, key) > freshStarts.Version(tx, sender) {
+			m.Hop = max(m.Hop, h.Hop)
+		}
+	}
+	m.Hop++
+	if m.Hop <= r.config.MaxHops {
+		m.ExpiresAt = tx.Now().Add(r.config.TTL)
+		return nil
+	}
+
+	m.ID, m.Thread, m.SentAt = MessageID(newID()), s.Thread, tx.Now()
+	m.Refusal = fmt.Sprintf("it would be hop %d of a chain of agents, and the limit is %d", m.Hop, r.config.MaxHops)
+	messages.Put(tx, m.ID, *m)
+	deadLetters.Of(string(s.from.Owner)).Append(tx, string(m.ID))
+	tx.KeepOnError()
+	return fault.New(fault.Forbidden, "hop_limit",
+		"the message was not sent: %s. It is kept as a dead letter (`coord message dead`). Write to your owner (--to owner): a person's message starts a fresh budget",
+		m.Refusal)
+}
+
+// DeadLetters lists the refused messages of the caller's agents, newest first.
+func DeadLetters(tx *store.Tx, caller people.Caller, page Page) List[Message] {
+	ids, next := newest(tx, deadLetters.Of(string(caller.Person.ID)), page)
+	return List[Message]{slices.DeleteFunc(messages.All(tx, ids), func(m Message) bool { return !m.visibleTo(tx, caller) }), next}
+}
+
+// RunExpiry tells senders of the messages that nobody picked up in time, until
+// ctx ends.
+func (r *Relay) RunExpiry(ctx context.Context, st *store.Store, log *slog.Logger) {
+	const told = store.Table[MessageID, bool]("message-expired")
+	expiries.Run(ctx, st, log, func(tx *store.Tx, id string) {
+		m, _ := messages.Get(tx, MessageID(id))
+		sender, _ := GetAgent(tx, AgentID(m.From.ID))
+		pickedUp := slices.ContainsFunc(m.To, func(to Recipient) bool { return !to.DeliveredAt.IsZero() })
+		if pickedUp || !sender.Live() || told.Has(tx, m.ID) {
+			return
+		}
+		told.Put(tx, m.ID, true)
+		timers.Forget(tx, told.Key(m.ID), time.Hour)
+		r.Announce(tx, Message{
+			Thread: m.Thread, Kind: Notice, From: System(), To: []Recipient{{Party: m.From}},
+			Subject: "Not picked up: " + m.Subject,
+			Text: fmt.Sprintf("Your message %s to %s was not picked up within %s. It stays in the inbox, but will wake nobody.",
+				m.ID, m.Recipients(), m.ExpiresAt.Sub(m.SentAt)),
+		})
+	})
+}

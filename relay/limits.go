@@ -1,0 +1,60 @@
+package relay
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/coordigent/coordigent/internal/fault"
+	"github.com/coordigent/coordigent/internal/store"
+)
+
+const maxSubjectChars = 200
+
+// Rate is how many messages one sender may send in any stretch of time. The
+// zero Rate is no limit.
+type Rate struct {
+	Count  int
+	Window time.Duration
+}
+
+// recentSends holds, per sender, the times of the messages inside the window.
+const recentSends = store.Table[string, []time.Time]("rate")
+
+func (r *Relay) checkSize(d Draft) error {
+	if strings.TrimSpace(d.Text) == "" {
+		return fault.New(fault.Invalid, "empty_message", "the message has no text; write some")
+	}
+	if n := utf8.RuneCountInString(d.Text); n > r.config.MaxChars {
+		return fault.New(fault.Invalid, "message_too_long",
+			"the message has %d characters and the limit is %d; shorten it, or put the details in a file and send its path", n, r.config.MaxChars)
+	}
+	if n := utf8.RuneCountInString(d.Subject); n > maxSubjectChars {
+		return fault.New(fault.Invalid, "subject_too_long", "the subject has %d characters and the limit is %d; shorten it", n, maxSubjectChars)
+	}
+	return nil
+}
+
+// spendRate counts a message against its sender's rate. Messages to people are
+// counted apart, so that talk among agents never keeps one from its owner.
+func (r *Relay) spendRate(tx *store.Tx, from Party, toPerson bool) error {
+	rate, key := r.config.Rate, from.ID
+	if rate.Count == 0 {
+		return nil
+	}
+	if toPerson {
+		key += "/people"
+	}
+	sent, _ := recentSends.Get(tx, key)
+	sent = slices.DeleteFunc(sent, func(at time.Time) bool { return tx.Now().Sub(at) >= rate.Window })
+	if len(sent) >= rate.Count {
+		wait := (sent[len(sent)-rate.Count].Add(rate.Window).Sub(tx.Now()) + time.Second - 1).Truncate(time.Second)
+		err := fault.New(fault.RateLimited, "rate_limited",
+			"%s has sent %d messages in the last %s, which is the limit; wait %s, and say more in each", from, rate.Count, rate.Window, wait)
+		err.RetryAfter = wait
+		return err
+	}
+	recentSends.Put(tx, key, append(sent, tx.Now()))
+	return nil
+}

@@ -1,0 +1,177 @@
+package relay
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/coordigent/coordigent/internal/events"
+	"github.com/coordigent/coordigent/internal/fault"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+)
+
+// MessageID is a message's UUID.
+type MessageID string
+
+// MessageKind is what a message is for.
+type MessageKind string
+
+// The kinds of message.
+const (
+	Text     MessageKind = "text"     // what an agent or a person wrote
+	Decision MessageKind = "decision" // how a request ended
+	Notice   MessageKind = "notice"   // what the gateway reports
+)
+
+// Message is one entry in a thread.
+type Message struct {
+	ID      MessageID   `json:"id"`
+	Thread  ThreadID    `json:"thread"`
+	Kind    MessageKind `json:"kind"`
+	From    Party       `json:"from"`
+	To      []Recipient `json:"to,omitempty"`
+	Subject string      `json:"subject"`
+	Text    string      `json:"text"` // Markdown
+	SentAt  time.Time   `json:"sent_at"`
+
+	ReplyTo *Party    `json:"reply_to,omitempty"` // an answer is wanted, at this address
+	Answers MessageID `json:"answers,omitempty"`
+	Ref     string    `json:"ref,omitempty"` // the thing that its thread is about
+
+	// Private keeps it from all but its sender, its recipients and their owners.
+	Private bool `json:"private,omitempty"`
+	// Aside says that it was addressed to a person by name, and so belongs in
+	// their private chat wherever the rest of the thread is shown.
+	Aside bool `json:"aside,omitempty"`
+
+	Hop       int       `json:"hop,omitempty"` // its place in a chain of agents
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	Refusal   string    `json:"refusal,omitempty"` // why it is a dead letter
+}
+
+// Recipient is a party that a message is for.
+type Recipient struct {
+	Party
+	DeliveredAt time.Time `json:"delivered_at,omitzero"`
+}
+
+// Status is how far a message has come.
+type Status string
+
+// The statuses of a message.
+const (
+	Queued    Status = "queued"
+	Delivered Status = "delivered"
+	Expired   Status = "expired" // still in the inbox, but it wakes nobody
+	Dead      Status = "dead"
+)
+
+const messages = store.Table[MessageID, Message]("message")
+
+// StatusFor is how far the message has come for one recipient.
+func (m Message) StatusFor(to Recipient, now time.Time) Status {
+	switch {
+	case m.Refusal != "":
+		return Dead
+	case !to.DeliveredAt.IsZero():
+		return Delivered
+	case !m.ExpiresAt.IsZero() && !now.Before(m.ExpiresAt):
+		return Expired
+	}
+	return Queued
+}
+
+// Status is Delivered once every recipient has the message, and otherwise the
+// status of those who do not.
+func (m Message) Status(now time.Time) Status {
+	for _, to := range m.To {
+		if status := m.StatusFor(to, now); status != Delivered {
+			return status
+		}
+	}
+	return Delivered
+}
+
+// Recipients names whom the message is for.
+func (m Message) Recipients() string {
+	list := make([]string, len(m.To))
+	for i, to := range m.To {
+		list[i] = to.String()
+	}
+	return strings.Join(list, ", ")
+}
+
+func (m Message) parties() []Party {
+	parties := []Party{m.From}
+	for _, to := range m.To {
+		parties = append(parties, to.Party)
+	}
+	return parties
+}
+
+func (m Message) recipient(id string) int {
+	return slices.IndexFunc(m.To, func(to Recipient) bool { return to.ID == id })
+}
+
+func (m Message) visibleTo(tx *store.Tx, caller people.Caller) bool {
+	if m.Refusal != "" {
+		return m.From.OpenTo(caller)
+	}
+	if anyOpenTo(m.parties(), caller) {
+		return true
+	}
+	thread, _ := threads.Get(tx, m.Thread)
+	return !m.Private && anyOpenTo(thread.Members, caller)
+}
+
+func anyOpenTo(parties []Party, caller people.Caller) bool {
+	return slices.ContainsFunc(parties, func(p Party) bool { return p.OpenTo(caller) })
+}
+
+// GetMessage returns a message that the caller may see.
+func GetMessage(tx *store.Tx, caller people.Caller, id MessageID) (Message, error) {
+	m, ok := messages.Get(tx, MessageID(strings.ToLower(string(id))))
+	if !ok || !m.visibleTo(tx, caller) {
+		return Message{}, fault.New(fault.NotFound, "message_not_found",
+			"you have no message %.64q; `coord message inbox` lists yours", id)
+	}
+	return m, nil
+}
+
+// LoadMessages returns messages with no regard to who asks, for the gateway's
+// own use.
+func LoadMessages(tx *store.Tx, ids ...string) []Message { return messages.All(tx, ids) }
+
+// newID returns a UUID that sorts by time, which keeps new records together.
+func newID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// Announce puts a decision or a notice on a thread. No limit, rule or budget
+// applies. Only Thread, Kind, From, To, Subject and Text of m are read.
+func (r *Relay) Announce(tx *store.Tx, m Message) Message {
+	thread, _ := threads.Get(tx, m.Thread)
+	return r.post(tx, thread, Message{Kind: m.Kind, From: m.From, To: m.To, Subject: m.Subject, Text: m.Text, Private: true})
+}
+
+// post stores a message that has passed every check.
+func (r *Relay) post(tx *store.Tx, thread Thread, m Message) Message {
+	m.ID, m.Thread, m.Ref, m.SentAt = MessageID(newID()), thread.ID, thread.Ref, tx.Now()
+	messages.Put(tx, m.ID, m)
+	join(tx, thread, m.parties())
+	threadLog.Of(string(thread.ID)).Append(tx, string(m.ID))
+	for _, to := range m.To {
+		inboxLog.Of(to.ID).Append(tx, string(m.ID))
+		waitingLog.Of(to.ID).Append(tx, string(m.ID))
+	}
+	noteHanded(tx, m)
+	if !m.ExpiresAt.IsZero() {
+		expiries.Set(tx, m.ExpiresAt, string(m.ID))
+	}
+	events.Publish(tx, events.MessageSent, string(m.ID))
+	for _, observe := range r.onSent {
+		observe(tx, m)
+	}
+	return m
+}
