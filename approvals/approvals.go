@@ -1,0 +1,143 @@
+// Package approvals owns requests for a person's approval: their one outcome,
+// their deadline, and the grant that an approval gives. It ends a request by
+// sending a relay message in the same commit, and knows nothing of chat or HTTP.
+//
+// Its operations are functions of a transaction, so that a caller can make a
+// decision and spend the event that brought it in one commit. One that refuses
+// has written nothing, unless it says otherwise.
+//
+// It is not for use outside this module.
+package approvals
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/coordigent/coordigent/internal/events"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// Config holds the settings of approvals.
+type Config struct {
+	// DefaultApprovers decide a request that names nobody: "owner", "everyone",
+	// or people's names.
+	DefaultApprovers []string
+	DecideFrom       people.DecideFrom
+}
+
+// Service applies the rules. Register observers before it is used; each runs
+// inside the transaction that it reports.
+type Service struct {
+	config   Config
+	relay    *relay.Relay
+	onChange []func(tx *store.Tx, before, after Request)
+	mayHold  []func(*store.Tx, Request) bool
+	started  time.Time
+}
+
+// New returns a service that sends its outcomes through r.
+func New(config Config, r *relay.Relay) *Service {
+	s := &Service{config: config, relay: r, started: time.Now()}
+	r.OnSent(s.messageSent)
+	r.OnDelivered(s.messageDelivered)
+	r.OnEnded(s.agentEnded)
+	return s
+}
+
+// OnChange has fn told of each change to a request. For a new one, before is zero.
+func (s *Service) OnChange(fn func(tx *store.Tx, before, after Request)) {
+	s.onChange = append(s.onChange, fn)
+}
+
+const (
+	requests = store.Table[ID, Request]("approval")
+	byStatus = store.Index("approvals")         // per status, and "all": by time
+	pendings = store.Index("approvals-pending") // per agent: ids
+	unspent  = store.Index("approvals-unspent") // per agent: ids
+)
+
+// Key is the name to watch for changes to a request.
+func (id ID) Key() string { return requests.Key(id) }
+
+// save is the one way in which a request changes.
+func (s *Service) save(tx *store.Tx, after Request) Request {
+	before, _ := requests.Get(tx, after.ID)
+	write(tx, after)
+	if before.Status != after.Status {
+		if before.Status == "" {
+			byStatus.Of("all").Add(tx, after.listKey())
+		} else {
+			byStatus.Of(string(before.Status)).Remove(tx, after.listKey())
+		}
+		byStatus.Of(string(after.Status)).Add(tx, after.listKey())
+	}
+	track(tx, pendings, after, before.Status == Pending, after.Status == Pending)
+	track(tx, unspent, after, before.Grant.open(), after.Grant.open())
+	for _, observe := range s.onChange {
+		observe(tx, before, after)
+	}
+	if after.OwnAgent && after.finished() {
+		s.relay.End(tx, after.AgentID())
+	}
+	after, _ = requests.Get(tx, after.ID)
+	return after
+}
+
+func write(tx *store.Tx, r Request) {
+	r.Revision++
+	requests.Put(tx, r.ID, r)
+	events.Publish(tx, events.ApprovalChanged, string(r.ID))
+}
+
+func track(tx *store.Tx, index store.Index, r Request, was, is bool) {
+	switch {
+	case is && !was:
+		index.Of(r.Agent.ID).Add(tx, string(r.ID))
+	case was && !is:
+		index.Of(r.Agent.ID).Remove(tx, string(r.ID))
+	}
+}
+
+func (r Request) listKey() string {
+	return fmt.Sprintf("%0*x%s", listStampLen, r.CreatedAt.UnixMicro(), r.ID)
+}
+
+// Warn replaces what a request's waiter is told about trouble in reaching its
+// approvers. Observers are not told.
+func Warn(tx *store.Tx, id ID, warnings []string) {
+	if r, ok := requests.Get(tx, id); ok && r.Status == Pending && !slices.Equal(r.Warnings, warnings) {
+		r.Warnings = warnings
+		write(tx, r)
+	}
+}
+
+// messageSent wakes a request's waiter when someone writes to it on the thread.
+func (s *Service) messageSent(tx *store.Tx, m relay.Message) {
+	if r, ok := About(tx, m.Ref); ok && r.Status == Pending && m.Kind == relay.Text {
+		write(tx, r)
+	}
+}
+
+// messageDelivered records that the agent has a request's outcome.
+func (s *Service) messageDelivered(tx *store.Tx, m relay.Message) {
+	if r, ok := About(tx, m.Ref); ok && r.Outcome.Message == m.ID && r.Outcome.DeliveredAt.IsZero() {
+		r.Outcome.DeliveredAt = tx.Now()
+		s.save(tx, r)
+	}
+}
+
+// agentEnded withdraws what an agent can no longer use.
+func (s *Service) agentEnded(tx *store.Tx, agent relay.Agent) {
+	for _, index := range []store.Index{pendings, unspent} {
+		for _, r := range requests.All(tx, index.Of(string(agent.ID)).Range(tx, store.Span{}).Members) {
+			if r.Status == Pending {
+				s.end(tx, r, Cancelled, Outcome{Note: "the agent has ended"})
+			} else if r.Grant.open() {
+				s.void(tx, r, "the agent ended before it used the approval")
+			}
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package approvals
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/coordigent/coordigent/internal/fault"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// CodeEnded is the code of the refusal that a request which has ended gives.
+const CodeEnded = "already_ended"
+
+// Decision is a person's answer.
+type Decision struct {
+	Approve bool
+	Note    string
+	// At is when they gave it, if that was before it arrived.
+	At time.Time
+}
+
+func (d Decision) status() Status {
+	if d.Approve {
+		return Approved
+	}
+	return Denied
+}
+
+// MayDecide refuses a caller who could not decide r by an answer given at the
+// stated time, or now if that is zero.
+func (s *Service) MayDecide(tx *store.Tx, caller people.Caller, r Request, at time.Time) error {
+	if err := s.config.DecideFrom.Allow(caller, "decide a request"); err != nil {
+		return err
+	}
+	// Read again inside the commit: a person removed a moment ago has no say.
+	if _, known := people.Get(tx, caller.Person.ID); !known || !r.Approvers.Include(caller.Person.ID) {
+		return fault.New(fault.Forbidden, "not_approver", "request %s is for %s to decide, not %s; nothing was decided", r.ID, r.Approvers, caller.Person.Name)
+	}
+	if at.IsZero() || at.After(tx.Now()) {
+		at = tx.Now()
+	}
+	if r.Status != Pending || !at.Before(r.ExpiresAt) {
+		return r.ended()
+	}
+	return nil
+}
+
+func (r Request) ended() error {
+	return fault.New(fault.Conflict, CodeEnded, "request %s has ended. %s", r.ID, r.Ending())
+}
+
+// Decide records a request's outcome and sends it to the agent.
+func (s *Service) Decide(tx *store.Tx, caller people.Caller, id ID, d Decision) (Request, error) {
+	if err := s.config.DecideFrom.Allow(caller, "decide a request"); err != nil {
+		return Request{}, err
+	}
+	r, ok := Load(tx, id)
+	if !ok {
+		return Request{}, notFound(id)
+	}
+	if err := s.MayDecide(tx, caller, r, d.At); err != nil {
+		return Request{}, err
+	}
+	if d.Approve && r.Action.Text != "" {
+		r.Grant.LapsesAt = r.ExpiresAt
+		if least := tx.Now().Add(minGrantLife); least.After(r.ExpiresAt) {
+			r.Grant.LapsesAt = least
+		}
+	}
+	return s.end(tx, r, d.status(), Outcome{By: caller.Person.Ref(), Via: caller.Via, Note: strings.TrimSpace(d.Note)}), nil
+}
+
+// Confirm is Decide for a caller that may be repeating itself: a request that
+// already has the outcome asked for is returned as it is.
+func (s *Service) Confirm(tx *store.Tx, caller people.Caller, id ID, d Decision) (Request, error) {
+	r, err := s.Decide(tx, caller, id, d)
+	if ended, _ := Load(tx, id); fault.Code(err) == CodeEnded && ended.Status == d.status() {
+		return ended, nil
+	}
+	return r, err
+}
+
+// Cancel withdraws a pending request, for its agent or the agent's owner.
+func (s *Service) Cancel(tx *store.Tx, caller people.Caller, id ID, note string) (Request, error) {
+	r, err := own(tx, caller, id, "withdraw it")
+	switch {
+	case err != nil || r.Status == Cancelled:
+		return r, err
+	case r.Status != Pending:
+		return Request{}, r.ended()
+	}
+	outcome := Outcome{Via: caller.Via, Note: strings.TrimSpace(note)}
+	if !caller.IsAgent() {
+		outcome.By = caller.Person.Ref()
+	}
+	return s.end(tx, r, Cancelled, outcome), nil
+}
+
+// end gives a pending request its one outcome, and tells the agent.
+func (s *Service) end(tx *store.Tx, r Request, status Status, outcome Outcome) Request {
+	outcome.At = tx.Now()
+	r.Status, r.Outcome, r.Warnings = status, outcome, nil
+
+	// Only a decision speaks with a person's voice, which restarts a hop budget.
+	from := relay.System()
+	if status == Approved || status == Denied {
+		from = relay.PartyOf(outcome.By)
+	}
+	text := fmt.Sprintf("Request %s is %s. %s.", r.ID, status, r.Ending())
+	if outcome.Note != "" {
+		text += "\n\nNote: " + outcome.Note
+	}
+	r.Outcome.Message = s.relay.Announce(tx, relay.Message{
+		Thread: r.Thread, Kind: relay.Decision, From: from, To: []relay.Recipient{{Party: r.Agent}},
+		Subject: string(status) + ": " + r.Title, Text: text,
+	}).ID
+	return s.save(tx, r)
+}

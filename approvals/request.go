@@ -1,0 +1,155 @@
+package approvals
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// ID names a request. It is short enough to type.
+type ID string
+
+// Status is where a request stands. It leaves Pending once.
+type Status string
+
+// The statuses of a request.
+const (
+	Pending   Status = "pending"
+	Approved  Status = "approved"
+	Denied    Status = "denied"
+	Expired   Status = "expired"
+	Cancelled Status = "cancelled"
+)
+
+// Request is an agent's question to its approvers: may I do this?
+type Request struct {
+	ID       ID             `json:"id"`
+	Revision int            `json:"revision"` // grows with each change
+	Agent    relay.Party    `json:"agent"`
+	OwnAgent bool           `json:"own_agent,omitempty"` // the agent is a job made for this request
+	Owner    people.Ref     `json:"owner"`
+	Thread   relay.ThreadID `json:"thread"`
+	Key      string         `json:"key,omitempty"`
+
+	Title     string    `json:"title"`
+	Detail    string    `json:"detail,omitempty"`
+	Action    Action    `json:"action,omitzero"`
+	Approvers Approvers `json:"approvers"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	Warnings  []string  `json:"warnings,omitempty"`
+
+	Status  Status  `json:"status"`
+	Outcome Outcome `json:"outcome,omitzero"`
+	Grant   Grant   `json:"grant,omitzero"`
+	Run     Run     `json:"run,omitzero"`
+}
+
+// Action is exactly what an approval covers.
+type Action struct {
+	Text    string   `json:"text,omitempty"` // a command line, or any description
+	Dir     string   `json:"dir,omitempty"`
+	Scripts []Script `json:"scripts,omitempty"`
+}
+
+// Script is a file whose content is part of an Action.
+type Script struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+// Digest is the same for two actions only if they are the same.
+func (a Action) Digest() string {
+	parts := []string{a.Text, a.Dir}
+	for _, script := range a.Scripts {
+		parts = append(parts, script.Path, script.SHA256)
+	}
+	return digest(parts...)
+}
+
+func digest(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(h, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// Approvers are the people who may decide a request. Any one of them does.
+type Approvers struct {
+	Everyone bool         `json:"everyone,omitempty"`
+	People   []people.Ref `json:"people,omitempty"`
+}
+
+// Include reports whether a person is among the approvers.
+func (a Approvers) Include(id people.ID) bool {
+	return a.Everyone || slices.ContainsFunc(a.People, func(p people.Ref) bool { return p.ID == id })
+}
+
+// Names lists the approvers as a request would name them.
+func (a Approvers) Names() []string {
+	if a.Everyone {
+		return []string{everyone}
+	}
+	names := make([]string, len(a.People))
+	for i, p := range a.People {
+		names[i] = p.Name
+	}
+	return names
+}
+
+func (a Approvers) String() string {
+	if a.Everyone {
+		return "any paired person"
+	}
+	return strings.Join(a.Names(), " or ")
+}
+
+// Outcome is how a request left Pending.
+type Outcome struct {
+	By   people.Ref `json:"by,omitzero"`   // zero if no person did it
+	Via  string     `json:"via,omitempty"` // as in people.Caller
+	At   time.Time  `json:"at"`
+	Note string     `json:"note,omitempty"`
+
+	Message     relay.MessageID `json:"message"`
+	DeliveredAt time.Time       `json:"delivered_at,omitzero"` // when the agent picked it up
+}
+
+// Grant is the right, given by an approval, to do the action once. A request
+// with no action has none.
+type Grant struct {
+	LapsesAt time.Time `json:"lapses_at"`
+	SpentAt  time.Time `json:"spent_at,omitzero"`
+	Attempt  string    `json:"attempt,omitempty"` // digest of the spender's secret
+	Void     string    `json:"void,omitempty"`    // why it can no longer be spent
+}
+
+func (g Grant) open() bool { return !g.LapsesAt.IsZero() && g.SpentAt.IsZero() && g.Void == "" }
+
+// Run is how the action went, as its spender reported.
+type Run struct {
+	EndedAt  time.Time `json:"ended_at"`
+	ExitCode int       `json:"exit_code"`
+	Signal   string    `json:"signal,omitempty"`
+	Error    string    `json:"error,omitempty"` // why it could not start
+}
+
+// AgentID is the id of the agent that asked.
+func (r Request) AgentID() relay.AgentID { return relay.AgentID(r.Agent.ID) }
+
+// finished reports whether the agent has nothing more to do with the request.
+func (r Request) finished() bool {
+	running := !r.Grant.SpentAt.IsZero() && r.Run.EndedAt.IsZero()
+	return r.Status != Pending && !r.Grant.open() && !running
+}
+
+func (r Request) visibleTo(caller people.Caller) bool {
+	return r.Agent.OpenTo(caller) || caller.Agent == "" && r.Approvers.Include(caller.Person.ID)
+}
