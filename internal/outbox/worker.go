@@ -1,0 +1,179 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/timers"
+)
+
+const (
+	window     = 256              // jobs read at a time, and so the most in one batch
+	maxBackoff = 30 * time.Second // also how often a blocked chat is tried
+	patience   = 3                // passing failures in a row before they count as trouble
+	// finishing is how long a call under way, and its record, may outlast a
+	// shutdown. Cutting it off would risk showing it twice.
+	finishing = 3 * time.Second
+)
+
+// worker empties one chat's queues.
+type worker[T any] struct {
+	store   *store.Store
+	sender  Sender[T]
+	log     *slog.Logger
+	chat    string
+	pace    time.Duration
+	started time.Time // of the dispatcher
+	nudged  chan struct{}
+
+	failures int             // in a row
+	failed   map[string]bool // lanes passed over until the others have had a turn
+	tried    map[string]bool // jobs whose last try had no known outcome
+}
+
+// run returns when the chat has no jobs and its pace has passed, or ctx ends.
+func (w *worker[T]) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		jobs, err := store.Read(ctx, w.store, w.next)
+		if err == nil && len(jobs) == 0 {
+			var idle bool
+			if idle, err = store.Change(ctx, w.store, w.retire); idle {
+				return
+			}
+		}
+		if err != nil {
+			timers.Sleep(ctx, time.Second)
+		} else if len(jobs) > 0 {
+			w.send(ctx, jobs)
+		}
+	}
+}
+
+// next returns the head of the most urgent lane.
+func (w *worker[T]) next(tx *store.Tx) ([]Job[T], error) {
+	var fallback []Job[T]
+	for class := range Class(Classes) {
+		entries := queue(w.chat, class).Peek(tx, store.Span{Limit: window})
+		all := jobs[T]().All(tx, store.Values(entries))
+		if len(all) != len(entries) {
+			return nil, errors.New("outbox: the queue changed while it was read")
+		}
+		var lane []Job[T]
+		for i, job := range all {
+			job.entry, job.class = entries[i], class
+			switch {
+			case w.failed[job.Lane] && fallback == nil:
+				fallback = []Job[T]{job}
+			case !w.failed[job.Lane] && (lane == nil || lane[0].Lane == job.Lane):
+				lane = append(lane, job)
+			}
+		}
+		if lane != nil {
+			return lane, nil
+		}
+	}
+	clear(w.failed)
+	return fallback, nil
+}
+
+// retire takes the chat off the list if it still has no jobs.
+func (w *worker[T]) retire(tx *store.Tx) (idle bool, _ error) {
+	for class := range Class(Classes) {
+		if !queue(w.chat, class).Empty(tx) {
+			return false, nil
+		}
+	}
+	busyChats.Remove(tx, w.chat)
+	w.setTrouble(tx, "", "")
+	return true, nil
+}
+
+func (w *worker[T]) send(ctx context.Context, batch []Job[T]) {
+	call, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { timers.Sleep(call, finishing); cancel() })()
+
+	first := batch[0]
+	progress, err := w.sender.Send(call, Batch[T]{w.chat, batch, w.tried[first.ID] || !first.QueuedAt.After(w.started)})
+	if err != nil {
+		w.backOff(ctx, first, err)
+		return
+	}
+	ready := time.Now().Add(w.pace)
+	delete(w.tried, first.ID)
+	// The platform has it, so only the record is tried again.
+	for w.store.Update(call, func(tx *store.Tx) error { return w.record(tx, batch, progress) }) != nil {
+		if !timers.Sleep(call, time.Second) {
+			return
+		}
+	}
+	if progress.Called {
+		w.failures = 0
+		clear(w.failed)
+		timers.Sleep(ctx, time.Until(ready))
+	}
+}
+
+func (w *worker[T]) record(tx *store.Tx, batch []Job[T], progress Progress) error {
+	if !jobs[T]().Has(tx, batch[0].ID) {
+		return nil // an earlier commit of this record got through
+	}
+	for _, job := range batch[:progress.Done] {
+		jobs[T]().Delete(tx, job.ID)
+		queue(w.chat, job.class).Remove(tx, job.entry)
+	}
+	if progress.Record != nil {
+		progress.Record(tx)
+	}
+	if progress.Called {
+		w.setTrouble(tx, "", "")
+	}
+	return nil
+}
+
+func (w *worker[T]) backOff(ctx context.Context, job Job[T], err error) {
+	retry, known := errors.AsType[*Retry](err)
+	if known && retry.Fix == "" {
+		w.log.Info("the platform asked for a pause", "pause", retry.After)
+		timers.Sleep(ctx, max(retry.After, w.pace))
+		return
+	}
+	w.failures++
+	w.failed[job.Lane] = true
+	fix := ""
+	if known {
+		fix = retry.Fix
+	} else {
+		w.tried[job.ID] = true
+	}
+	if ctx.Err() == nil && (known || w.failures >= patience) {
+		w.log.Warn("cannot post to a chat", "cause", err, "fix", fix)
+		// If this fails, the next failure records the trouble.
+		_ = w.store.Update(ctx, func(tx *store.Tx) error { w.setTrouble(tx, err.Error(), fix); return nil })
+	}
+	timers.Sleep(ctx, w.pace)
+	select {
+	case <-ctx.Done():
+	case <-w.nudged:
+	case <-time.After(min(time.Second<<min(w.failures-1, 8), maxBackoff) - w.pace):
+	}
+}
+
+// setTrouble records why the chat is stuck; an empty cause says that it is not.
+func (w *worker[T]) setTrouble(tx *store.Tx, cause, fix string) {
+	old, was := troubles.Get(tx, w.chat)
+	switch {
+	case old.Cause == cause:
+		return
+	case cause == "":
+		troubles.Delete(tx, w.chat)
+	case was:
+		troubles.Put(tx, w.chat, Trouble{w.chat, cause, fix, old.Since})
+	default:
+		troubles.Put(tx, w.chat, Trouble{w.chat, cause, fix, tx.Now()})
+	}
+	tx.OnCommit(w.sender.Troubled)
+}
