@@ -30,7 +30,7 @@ func (b *Bot) Check(ctx context.Context) []adapters.Finding {
 
 // Invitation implements [adapters.Platform]. No Slack link can send a message.
 func (*Bot) Invitation(_ context.Context, code string) adapters.Invitation {
-	return adapters.Invitation{Command: slashCommand + " pair " + code}
+	return adapters.Invitation{Command: slashCommand + " link " + code}
 }
 
 func missingScopes(granted string) []adapters.Finding {

@@ -166,7 +166,7 @@ func (in interaction) event(channel string) adapters.Event {
 // effect, so a failure is only logged.
 func (b *Bot) whisper(ctx context.Context, channel, root, user string, answer adapters.Content) {
 	_, err := b.api.PostEphemeralContext(ctx, channel, user, showing(answer), inThread(root))
-	if refusedAs(err, "channel_not_found") || refusedAs(err, "not_in_channel") {
+	if refusedAs(err, "channel_not_found") || refusedAs(err, "not_in_channel") || refusedAs(err, "user_not_in_channel") {
 		direct, _ := b.channelOf(ctx, user)
 		_, err = b.api.PostEphemeralContext(ctx, direct, user, showing(answer))
 	}

@@ -94,9 +94,9 @@ func (s *socket) observe(ctx context.Context, client *socketmode.Client, event s
 		}
 	case *socketmode.ErrorBadMessage:
 		// slack-go fails a whole frame for one event type or block it does not know.
-		frame = new(socketmode.Request)
-		if json.Unmarshal(data.Message, frame) != nil {
-			return nil
+		var raw socketmode.Request
+		if json.Unmarshal(data.Message, &raw) == nil {
+			frame = &raw
 		}
 	}
 	switch {
