@@ -89,7 +89,7 @@ func (w *htmlWriter) wrap(tag, attributes, inner string) string {
 // defuse returns the block's spans with each live word, or with wholeSpans each
 // span that holds one, turned into code. A word may run across spans.
 func defuse(block richtext.Block, wholeSpans bool) []richtext.Span {
-	words := liveWords(block.String())
+	words := liveWords(block)
 	var spans []richtext.Span
 	end := 0
 	for _, span := range block.Spans {

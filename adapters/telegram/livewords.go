@@ -2,6 +2,7 @@ package telegram
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,17 +14,42 @@ import (
 // stray touch would send in the reader's name. Telegram finds them in any text
 // but code and links, whatever the parse mode.
 
-// candidate matches bare URLs too, so as to step over what is inside them.
-var candidate = regexp.MustCompile(
-	`\bhttps?://(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}(?::\d{1,4})?/[!#-;=?-~]*|@\w{2,}|/\w+(?:@\w+)?`)
+var (
+	candidate = regexp.MustCompile(`@\w{2,}|/\w+(?:@\w+)?`)
+	bareURL   = regexp.MustCompile(`(?:^|\s)\(?https?://(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}(?::\d{1,4})?/[!#-;=?-~]*`)
+)
 
 // stretch is a range of bytes.
 type stretch struct{ from, to int }
 
-func liveWords(text string) []stretch {
+// bareURLs finds the words that Telegram is sure to take for links: each stands
+// alone and lies within one span, so that no other entity cuts into it.
+func bareURLs(block richtext.Block) []stretch {
+	var urls []stretch
+	text := block.String()
+	for _, match := range bareURL.FindAllStringIndex(text, -1) {
+		from, to := match[0]+strings.IndexByte(text[match[0]:], 'h'), match[1]
+		whole, end := to == len(text) || text[to] == ' ' || text[to] == '\n', 0
+		for _, span := range block.Spans {
+			end += len(span.Text)
+			whole = whole && (end <= from || end >= to)
+		}
+		if whole {
+			urls = append(urls, stretch{from, to})
+		}
+	}
+	return urls
+}
+
+// liveWords leaves out what is inside a bare URL, so that it stays a link.
+func liveWords(block richtext.Block) []stretch {
 	var words []stretch
+	text, urls := block.String(), bareURLs(block)
 	for _, match := range candidate.FindAllStringIndex(text, -1) {
 		from, to := match[0], match[1]
+		if slices.ContainsFunc(urls, func(u stretch) bool { return u.from < from && to <= u.to }) {
+			continue
+		}
 		before, _ := utf8.DecodeLastRuneInString(text[:from])
 		after, _ := utf8.DecodeRuneInString(text[to:])
 		inWord := before == '_' || unicode.IsLetter(before) || unicode.IsNumber(before)
@@ -37,7 +63,7 @@ func liveWords(text string) []stretch {
 
 // liveWordsAsCode defuses a text that is sent without markup.
 func liveWordsAsCode(text string) []entity {
-	words := liveWords(text)
+	words := liveWords(richtext.Pre(text))
 	if len(words) > maxEntities {
 		return []entity{{Type: "pre", Length: richtext.Len(text)}}
 	}
