@@ -1,0 +1,39 @@
+package adapters
+
+import (
+	"time"
+
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// binding is what a message in chat is about, and so what a reply to it is.
+type binding struct {
+	Request approvals.ID   `json:"request,omitempty"`
+	Card    bool           `json:"card,omitempty"` // the message is the request's card
+	Thread  relay.ThreadID `json:"thread,omitempty"`
+}
+
+const (
+	bindings = store.Table[string, binding]("chat-binding") // by chatKey.message
+	// latestPosts holds the bot's last message in each chat.
+	latestPosts = store.Table[chatKey, MessageID]("chat-latest")
+	// spentEvents holds the ids of the events that have had their effect.
+	spentEvents = store.Table[string, bool]("chat-event")
+
+	// eventMemory outlasts any request, so that reading its thread again
+	// cannot bring back a reply that was already handled.
+	eventMemory = approvals.MaxLife + 24*time.Hour
+)
+
+// notePost records a message that the bot has posted.
+func notePost(tx *store.Tx, chat chatKey, id MessageID, about binding) {
+	if id == "" {
+		return
+	}
+	bindings.Put(tx, chat.message(id), about)
+	if latest, _ := latestPosts.Get(tx, chat); latest.Before(id) {
+		latestPosts.Put(tx, chat, id)
+	}
+}

@@ -1,0 +1,196 @@
+package adapters
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/outbox"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/timers"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// cardSet is where a request is shown.
+type cardSet struct {
+	Chats   []chatKey          `json:"chats"`             // where it should be
+	Copies  []cardCopy         `json:"copies,omitempty"`  // where it is; a chat can have two
+	Refused map[chatKey]string `json:"refused,omitempty"` // why a chat cannot show all of it
+}
+
+// cardCopy is one posted card.
+type cardCopy struct {
+	Chat  chatKey   `json:"chat"`
+	ID    MessageID `json:"id"`
+	Shown string    `json:"shown,omitempty"` // fingerprint of its content, if known
+}
+
+// lastEnding is the request that most recently stopped being pending in a chat.
+type lastEnding struct {
+	Request approvals.ID `json:"request"`
+	At      time.Time    `json:"at"`
+}
+
+const (
+	cardSets    = store.Table[approvals.ID, cardSet]("chat-cards")
+	pendingIn   = store.Index("chat-pending") // per chat: request ids
+	lastEndings = store.Table[chatKey, lastEnding]("chat-last-ended")
+)
+
+// first returns the earliest copy of the card in a chat.
+func (s cardSet) first(chat chatKey) (first cardCopy, found bool) {
+	for _, c := range s.Copies {
+		if c.Chat == chat && (!found || c.ID.Before(first.ID)) {
+			first, found = c, true
+		}
+	}
+	return first, found
+}
+
+func (s cardSet) find(chat chatKey, id MessageID) int {
+	return slices.IndexFunc(s.Copies, func(c cardCopy) bool { return c.Chat == chat && c.ID == id })
+}
+
+// requestChanged queues the posts and edits that a change calls for.
+func (h *Hub) requestChanged(tx *store.Tx, before, after approvals.Request) {
+	if before.ID == "" {
+		h.place(tx, after)
+		return
+	}
+	set, _ := cardSets.Get(tx, after.ID)
+	for _, chat := range set.Chats {
+		if before.Status == approvals.Pending && after.Status != approvals.Pending {
+			pendingIn.Of(string(chat)).Remove(tx, string(after.ID))
+			lastEndings.Put(tx, chat, lastEnding{after.ID, tx.Now()})
+		}
+		enqueue(tx, chat, classEdit, string(after.ID), work{Card: after.ID})
+	}
+}
+
+// place gives a pending request a card in each chat that should have one and
+// has none, and tells its waiter of those that are not getting through.
+func (h *Hub) place(tx *store.Tx, r approvals.Request) {
+	if r.Status != approvals.Pending {
+		return
+	}
+	set, _ := cardSets.Get(tx, r.ID)
+	approvers := approversOf(tx, r)
+	targets := h.cardChats(tx, approvers)
+	for _, chat := range targets {
+		if !slices.Contains(set.Chats, chat) {
+			set.Chats = append(set.Chats, chat)
+			cardSets.Put(tx, r.ID, set)
+			pendingIn.Of(string(chat)).Add(tx, string(r.ID))
+			enqueue(tx, chat, classCard, string(r.ID), work{Card: r.ID})
+		}
+	}
+	approvals.Warn(tx, r.ID, h.warnings(tx, r, approvers, set, targets))
+}
+
+func approversOf(tx *store.Tx, r approvals.Request) []people.Person {
+	if r.Approvers.Everyone {
+		return people.All(tx)
+	}
+	var list []people.Person
+	for _, ref := range r.Approvers.People {
+		if person, ok := people.Get(tx, ref.ID); ok {
+			list = append(list, person)
+		}
+	}
+	return list
+}
+
+func (h *Hub) cardChats(tx *store.Tx, approvers []people.Person) []chatKey {
+	var chats []chatKey
+	for _, l := range h.lines {
+		if l.SharedChat != "" {
+			chats = append(chats, l.current(tx, l.chat(l.SharedChat)))
+			continue
+		}
+		for _, person := range approvers {
+			chats = append(chats, l.privateChats(person)...)
+		}
+	}
+	return chats
+}
+
+func (h *Hub) warnings(tx *store.Tx, r approvals.Request, approvers []people.Person, set cardSet, targets []chatKey) []string {
+	if len(h.lines) == 0 {
+		return []string{"No card was sent, since no chat is set up. `coord setup` connects Telegram or Slack"}
+	}
+	var warnings []string
+	if !slices.ContainsFunc(approvers, func(p people.Person) bool { return len(h.privateChats(p)) > 0 }) {
+		warnings = append(warnings, fmt.Sprintf("Nobody can answer in chat, since no approver (%s) has paired an account. `coord pair` does that", r.Approvers))
+	}
+	for _, chat := range targets {
+		if _, posted := set.first(chat); posted {
+			continue
+		}
+		if trouble, stuck := outbox.TroubleIn(tx, string(chat)); stuck {
+			warnings = append(warnings, fmt.Sprintf("The card has not reached %s: %s", chat, sentences(trouble.Cause, trouble.Fix)))
+		}
+	}
+	for _, chat := range slices.Sorted(maps.Keys(set.Refused)) {
+		warnings = append(warnings, fmt.Sprintf("The card could not be shown whole in %s: %s", chat, set.Refused[chat]))
+	}
+	return warnings
+}
+
+// addCopy records a posted card, whether the bot was told its id or learnt it
+// from a reply. shown is empty if what it shows is not known.
+func (h *Hub) addCopy(tx *store.Tx, id approvals.ID, chat chatKey, message MessageID, shown string) {
+	set, _ := cardSets.Get(tx, id)
+	r, _ := approvals.Load(tx, id)
+	if !slices.Contains(set.Chats, chat) || set.find(chat, message) >= 0 {
+		return
+	}
+	if _, has := set.first(chat); !has && !layOut(r).whole {
+		enqueue(tx, chat, classCard, string(id), work{FullText: id})
+	}
+	set.Copies = append(set.Copies, cardCopy{chat, message, shown})
+	cardSets.Put(tx, id, set)
+	notePost(tx, chat, message, binding{Request: id, Card: true})
+	if shown == "" {
+		enqueue(tx, chat, classEdit, string(id), work{Card: id})
+	}
+	h.place(tx, r)
+}
+
+func (h *Hub) askForReview() {
+	select {
+	case h.review <- struct{}{}:
+	default:
+	}
+}
+
+// runReviews places all pending requests anew at the start, and after whatever
+// can change where cards belong: a pairing, a chat that moved or got stuck.
+func (h *Hub) runReviews(ctx context.Context) {
+	for {
+		page := relay.Page{Limit: 50}
+		for {
+			next, err := store.Change(ctx, h.Store, func(tx *store.Tx) (string, error) {
+				list := approvals.AllPending(tx, page)
+				for _, r := range list.Items {
+					h.place(tx, r)
+				}
+				return list.Next, nil
+			})
+			if err != nil && timers.Sleep(ctx, time.Second) {
+				continue
+			}
+			if page.Cursor = next; next == "" {
+				break
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-h.review:
+		}
+	}
+}

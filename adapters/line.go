@@ -1,0 +1,108 @@
+package adapters
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+)
+
+// line is the hub's end of one platform. It is that platform's Sink.
+type line struct {
+	Connection
+
+	hub *Hub
+
+	mu   sync.Mutex
+	live bool
+	down Finding // zero until the platform has failed
+}
+
+// moves holds the new id of each chat that has one.
+const moves = store.Table[chatKey, string]("chat-moved")
+
+func (l *line) chat(id string) chatKey {
+	return chatKey(l.Platform.Name() + "/" + l.Platform.Account() + "/" + id)
+}
+
+func (l *line) privateChats(person people.Person) []chatKey {
+	var chats []chatKey
+	for _, account := range person.Accounts {
+		if account.Platform == l.Platform.Name() {
+			chats = append(chats, l.chat(account.User))
+		}
+	}
+	return chats
+}
+
+// current follows a chat to where it is now.
+func (l *line) current(tx *store.Tx, chat chatKey) chatKey {
+	if id, moved := moves.Get(tx, chat); moved {
+		return l.chat(id)
+	}
+	return chat
+}
+
+// move records that a chat goes on under a new id, and has the cards follow.
+func (l *line) move(tx *store.Tx, chat chatKey, to string) {
+	if to != "" && to != chat.id() && !moves.Has(tx, chat) {
+		moves.Put(tx, chat, to)
+		moveMirrors(tx, chat, l.chat(to))
+		tx.OnCommit(l.hub.askForReview)
+	}
+}
+
+// command writes a chat command as people type it on this platform.
+func (l *line) command(text string) string {
+	if l.Platform.Name() == people.Slack {
+		return "/coordigent " + text
+	}
+	return "/" + text
+}
+
+// Live implements Sink.
+func (l *line) Live() {
+	l.mu.Lock()
+	was := l.live
+	l.live, l.down = true, Finding{}
+	l.mu.Unlock()
+	if !was {
+		l.hub.Log.Info("connected", "platform", l.Platform.Name())
+		l.hub.dispatcher.Nudge(func(chat string) bool { return l.hub.lineOf(chatKey(chat)) == l })
+	}
+}
+
+// Down implements Sink.
+func (l *line) Down(why Finding) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.live, l.down = false, why
+}
+
+func (l *line) isLive() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.live
+}
+
+// check reports on the bot's set-up and on whether its events are arriving.
+func (l *line) check(ctx context.Context) []Finding {
+	findings := l.Platform.Check(ctx)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	name := title(l.Platform.Name())
+	switch {
+	case l.live:
+		return append(findings, Finding{Level: LevelOK, Text: fmt.Sprintf("Replies from %s are arriving", name)})
+	case l.down.Text == "":
+		return append(findings, Finding{LevelWarning, "Still connecting to " + name, "Run `coord doctor` again in a moment"})
+	}
+	for _, f := range findings {
+		if f.Text == l.down.Text {
+			return findings
+		}
+	}
+	return append(findings, l.down)
+}

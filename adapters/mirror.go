@@ -1,0 +1,156 @@
+package adapters
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/names"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// What the mirror command has set up, both ways round.
+const (
+	mirrorsOf = store.Table[string, []chatKey]("chat-mirrors")    // per namespace, or "*"
+	mirrorsIn = store.Table[chatKey, []string]("chat-mirrors-in") // per chat
+)
+
+// showing is a relay message to be shown in a chat.
+type showing struct {
+	Message relay.MessageID `json:"message"`
+	// Mirror puts it in the chat thread that mirrors its own.
+	Mirror bool `json:"mirror,omitempty"`
+	// UnderCard puts it under the card of the request that it is about.
+	UnderCard bool  `json:"under_card,omitempty"`
+	At        Place `json:"at,omitzero"`
+	Private   bool  `json:"private,omitempty"` // the chat is its recipient's own
+}
+
+// messageSent queues a new message for each chat that should show it.
+func (h *Hub) messageSent(tx *store.Tx, m relay.Message) {
+	if len(h.lines) == 0 || m.Kind == relay.Decision {
+		return
+	}
+	show := func(chat chatKey, s showing) {
+		s.Message = m.ID
+		if s.Mirror {
+			enqueue(tx, chat, classChatter, string(m.Thread), work{Show: &s})
+		} else {
+			enqueue(tx, chat, classAnswer, string(m.Thread), work{Show: &s})
+		}
+	}
+	if r, ok := approvals.About(tx, m.Ref); ok && m.Kind == relay.Notice && len(m.To) == 0 {
+		set, _ := cardSets.Get(tx, r.ID)
+		for _, chat := range set.Chats {
+			show(chat, showing{UnderCard: true})
+		}
+		return
+	}
+	var mirrors []chatKey
+	if !m.Private {
+		thread, _ := relay.LoadThread(tx, m.Thread)
+		mirrors = h.mirrorChats(tx, thread.Namespaces())
+	}
+	for _, chat := range mirrors {
+		show(chat, showing{Mirror: true})
+	}
+	if len(m.To) != 1 || m.To[0].Kind != relay.PersonParty {
+		return
+	}
+
+	person, _ := people.Get(tx, m.To[0].Owner)
+	s, seated := seats.Get(tx, seatKey(m.Thread, person.ID))
+	// A private message goes to a shared chat only to answer what was asked
+	// there, under a card.
+	fits := s.Private || !m.Aside && m.Ref != ""
+	switch {
+	case seated && slices.Contains(mirrors, s.Chat):
+	case seated && fits && h.lineOf(s.Chat) != nil:
+		show(s.Chat, showing{At: s.At, Private: s.Private})
+	default:
+		for _, chat := range h.privateChats(person) {
+			show(chat, showing{Private: true})
+		}
+	}
+}
+
+// mirrorChats returns the chats that mirror any of the namespaces.
+func (h *Hub) mirrorChats(tx *store.Tx, namespaces []string) []chatKey {
+	namespaces = append(namespaces, relay.AnyNamespace)
+	chats := slices.Concat(mirrorsOf.All(tx, namespaces)...)
+	if slices.ContainsFunc(namespaces, func(n string) bool { return slices.Contains(h.Mirror, n) }) {
+		for _, l := range h.lines {
+			if l.SharedChat != "" {
+				chats = append(chats, l.current(tx, l.chat(l.SharedChat)))
+			}
+		}
+	}
+	slices.Sort(chats)
+	return slices.DeleteFunc(slices.Compact(chats), func(chat chatKey) bool { return h.lineOf(chat) == nil })
+}
+
+// mirroredBySettings lists the namespaces that COORD_MIRROR sends to this chat.
+func (in *inbound) mirroredBySettings() []string {
+	if in.SharedChat == "" || in.current(in.tx, in.chat(in.SharedChat)) != in.here {
+		return nil
+	}
+	return in.hub.Mirror
+}
+
+// namespaceHere is the one namespace that this chat mirrors, or "".
+func (in *inbound) namespaceHere() string {
+	list, _ := mirrorsIn.Get(in.tx, in.here)
+	list = append(list, in.mirroredBySettings()...)
+	slices.Sort(list)
+	if list = slices.Compact(list); len(list) != 1 || list[0] == relay.AnyNamespace {
+		return ""
+	}
+	return list[0]
+}
+
+// setMirror handles "mirror NAMESPACE" and "mirror off".
+func (in *inbound) setMirror(namespace string) {
+	err := in.caller.RequireAdmin("change what is mirrored")
+	if err == nil && namespace != relay.AnyNamespace {
+		namespace, err = names.Namespace(namespace)
+	}
+	switch fixed := in.mirroredBySettings(); {
+	case err != nil:
+		in.refuse(err, binding{})
+	case namespace != "off":
+		addMirror(in.tx, in.here, namespace)
+		in.say(notice("From now on, the threads of `%s` are mirrored here. Reply to one to write to its agents.", namespace), binding{})
+	case len(fixed) > 0:
+		removeMirrors(in.tx, in.here)
+		in.say(notice("`%s` is still mirrored here, by the setting COORD_MIRROR. Nothing else is.", strings.Join(fixed, ", ")), binding{})
+	default:
+		removeMirrors(in.tx, in.here)
+		in.say(notice("Nothing is mirrored here any more."), binding{})
+	}
+}
+
+func addMirror(tx *store.Tx, chat chatKey, namespace string) {
+	if here, _ := mirrorsIn.Get(tx, chat); !slices.Contains(here, namespace) {
+		chats, _ := mirrorsOf.Get(tx, namespace)
+		mirrorsOf.Put(tx, namespace, append(chats, chat))
+		mirrorsIn.Put(tx, chat, append(here, namespace))
+	}
+}
+
+func removeMirrors(tx *store.Tx, chat chatKey) (namespaces []string) {
+	namespaces, _ = mirrorsIn.Get(tx, chat)
+	for _, namespace := range namespaces {
+		chats, _ := mirrorsOf.Get(tx, namespace)
+		mirrorsOf.Put(tx, namespace, slices.DeleteFunc(chats, func(c chatKey) bool { return c == chat }))
+	}
+	mirrorsIn.Delete(tx, chat)
+	return namespaces
+}
+
+func moveMirrors(tx *store.Tx, from, to chatKey) {
+	for _, namespace := range removeMirrors(tx, from) {
+		addMirror(tx, to, namespace)
+	}
+}
