@@ -181,3 +181,14 @@ func (spec Spec) check() error {
 	}
 	return nil
 }
+
+// UnknownDefaultApprover returns a name among the default approvers that is
+// nobody's, if there is one.
+func (s *Service) UnknownDefaultApprover(tx *store.Tx) (string, bool) {
+	for _, name := range s.config.DefaultApprovers {
+		if _, err := s.approvers(tx, people.Person{}, []string{name}); err != nil {
+			return name, true
+		}
+	}
+	return "", false
+}

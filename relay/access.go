@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -14,13 +15,8 @@ import (
 // AnyNamespace stands for every namespace in a Rule.
 const AnyNamespace = "*"
 
-// The priorities of access rules. The highest that matches decides.
-const (
-	PrioritySystem   = 200 // the system agent reaches all
-	PrioritySame     = 100 // a namespace reaches itself
-	PriorityExplicit = 50
-	PriorityDefault  = 10 // the rest is denied
-)
+// explicitPriority is that of a stored rule. The highest rule that matches decides.
+const explicitPriority = 50
 
 // Rule says whether the agents of one namespace may write to those of another.
 // It holds in one direction.
@@ -30,7 +26,16 @@ type Rule struct {
 	Allow  bool      `json:"allow"`
 	SetBy  string    `json:"set_by"`
 	SetAt  time.Time `json:"set_at"`
+
+	priority int // of a built-in rule
+	meaning  string
 }
+
+// Priority ranks the rule.
+func (r Rule) Priority() int { return cmp.Or(r.priority, explicitPriority) }
+
+// Note says what a built-in rule means, or who set an explicit one.
+func (r Rule) Note() string { return cmp.Or(r.meaning, "set by "+r.SetBy) }
 
 const (
 	rules    = store.Table[string, Rule]("access")
@@ -61,8 +66,17 @@ func SetRule(tx *store.Tx, caller people.Caller, source, target string, allow bo
 	return rule, nil
 }
 
-// Rules lists the explicit rules.
-func Rules(tx *store.Tx) []Rule { return rules.All(tx, allRules.Peek(tx, store.Span{}).Members) }
+// Rules lists what checkAccess follows, highest priority first.
+func Rules(tx *store.Tx) []Rule {
+	return slices.Concat(
+		[]Rule{
+			{Source: "(system)", Target: AnyNamespace, Allow: true, priority: 200, meaning: "the system agent reaches all"},
+			{Source: "(any)", Target: "(same)", Allow: true, priority: 100, meaning: "a namespace reaches itself"},
+		},
+		rules.All(tx, allRules.Peek(tx, store.Span{}).Members),
+		[]Rule{{Source: AnyNamespace, Target: AnyNamespace, priority: 10, meaning: "the rest is denied"}},
+	)
+}
 
 // checkAccess refuses a message that no rule allows. People belong to no
 // namespace, so rules bind only between agents.

@@ -66,9 +66,6 @@ func (a Agent) Party() Party {
 	return Party{Kind: AgentParty, ID: string(a.ID), Name: a.Name, Namespace: a.Namespace, Owner: a.Owner.ID}
 }
 
-// Subject is the agent's relay address.
-func (a Agent) Subject() string { return subjectPrefix + a.Namespace + "." + string(a.ID) }
-
 // Live reports whether the agent exists and has not ended.
 func (a Agent) Live() bool { return a.ID != "" && a.State != Ended }
 

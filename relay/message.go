@@ -72,11 +72,11 @@ const (
 const messages = store.Table[MessageID, Message]("message")
 
 // StatusFor is how far the message has come for one recipient.
-func (m Message) StatusFor(to Recipient, now time.Time) Status {
-	switch {
+func (m Message) StatusFor(to Party, now time.Time) Status {
+	switch i := m.recipient(to.ID); {
 	case m.Refusal != "":
 		return Dead
-	case !to.DeliveredAt.IsZero():
+	case i >= 0 && !m.To[i].DeliveredAt.IsZero():
 		return Delivered
 	case !m.ExpiresAt.IsZero() && !now.Before(m.ExpiresAt):
 		return Expired
@@ -88,7 +88,7 @@ func (m Message) StatusFor(to Recipient, now time.Time) Status {
 // status of those who do not.
 func (m Message) Status(now time.Time) Status {
 	for _, to := range m.To {
-		if status := m.StatusFor(to, now); status != Delivered {
+		if status := m.StatusFor(to.Party, now); status != Delivered {
 			return status
 		}
 	}

@@ -81,6 +81,14 @@ func (p Party) String() string {
 	return p.Name
 }
 
+// Address names the party beyond doubt: an agent's subject, or "@" and a name.
+func (p Party) Address() string {
+	if p.Kind == AgentParty {
+		return subjectPrefix + p.Namespace + "." + p.ID
+	}
+	return "@" + p.Name
+}
+
 // OpenTo reports whether the caller may see and handle what is p's: an agent
 // only its own, and a person their own and their agents'.
 func (p Party) OpenTo(caller people.Caller) bool {

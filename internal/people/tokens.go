@@ -22,7 +22,7 @@ type Token struct {
 }
 
 // ID names the token in lists, and says nothing of its secret.
-func (t Token) ID() string { return t.Hash[:12] }
+func (t Token) ID() string { return t.Hash[:min(len(t.Hash), 12)] }
 
 const (
 	tokens    = store.Table[string, Token]("token")
@@ -36,6 +36,9 @@ func hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
 }
+
+// SameSecret compares only hashes, so the time it takes says nothing of either.
+func SameSecret(a, b string) bool { return a != "" && hash(a) == hash(b) }
 
 // IssueToken makes a token for the agent that the caller acts as, or else for
 // the named person, or else for the caller. Only the admin can name another.
@@ -69,10 +72,9 @@ func Authenticate(tx *store.Tx, secret, adminSecret string) (Caller, error) {
 		caller = Caller{Via: ViaAPI}
 		known  bool
 	)
-	// Only hashes are compared, so the time taken says nothing of a secret.
-	if h := hash(secret); secret != "" && h == hash(adminSecret) {
+	if SameSecret(secret, adminSecret) {
 		caller.Person, known = Admin(tx)
-	} else if token, ok := tokens.Get(tx, h); ok {
+	} else if token, ok := tokens.Get(tx, hash(secret)); ok {
 		caller.Agent = token.Agent
 		caller.Person, known = Get(tx, token.Person.ID)
 	}

@@ -1,0 +1,87 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// Agent sends and receives messages on a person's behalf.
+//
+// Wherever an agent is named, any of these will do: its id, a unique prefix of
+// it, its name, its username, {org}-{username}, namespace/name, or its subject.
+type Agent struct {
+	ID        string    `json:"id"`
+	ShortID   string    `json:"short_id"`
+	Name      string    `json:"name"`
+	Username  string    `json:"username"`
+	Namespace string    `json:"namespace"`
+	Subject   string    `json:"subject" doc:"Its relay address: relay.agent.{namespace}.{id}"`
+	Kind      string    `json:"kind" doc:"resident, or job for one made for a single request"`
+	State     string    `json:"state" doc:"idle, waiting (for a person) or ended"`
+	Owner     string    `json:"owner"`
+	Dir       string    `json:"dir,omitempty" doc:"Shown only to its owner"`
+	Waiting   int       `json:"waiting" doc:"Messages it has not picked up; 0 to all but its owner"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// NewAgent describes an agent to register.
+type NewAgent struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitempty" doc:"Default: default"`
+	Username  string `json:"username,omitempty" doc:"Default: the name"`
+	Dir       string `json:"dir,omitempty" maxLength:"4096" doc:"The folder it works in"`
+}
+
+// AgentFilter selects agents. The zero filter selects all live ones.
+type AgentFilter struct {
+	Namespace string
+	Ended     bool // those that have ended, and not the live ones
+}
+
+// CreateAgent registers an agent that the caller owns.
+func (c *Client) CreateAgent(ctx context.Context, a NewAgent) (Agent, error) {
+	return post[Agent](ctx, c, "/api/agents", a)
+}
+
+// Agents lists agents.
+func (c *Client) Agents(ctx context.Context, f AgentFilter, page Page) (List[Agent], error) {
+	return get[List[Agent]](ctx, c, "/api/agents", page.query("namespace", f.Namespace, "ended", strconv.FormatBool(f.Ended)))
+}
+
+// Agent returns one agent.
+func (c *Client) Agent(ctx context.Context, agent string) (Agent, error) {
+	return get[Agent](ctx, c, path("/api/agents/%s", agent), nil)
+}
+
+// RemoveAgent ends an agent, and withdraws its pending requests.
+func (c *Client) RemoveAgent(ctx context.Context, agent string) (Agent, error) {
+	return call[Agent](ctx, c, request{method: http.MethodDelete, path: path("/api/agents/%s", agent)})
+}
+
+// Access says whether one namespace's agents may write to another's. It holds
+// in one direction, and "*" stands for any namespace.
+type Access struct {
+	Source string `json:"sourceNamespace"`
+	Target string `json:"targetNamespace"`
+	Action string `json:"action" enum:"allow,deny"`
+}
+
+// AccessRule is a rule in force. The highest priority that matches decides.
+type AccessRule struct {
+	Access
+
+	Priority int    `json:"priority"`
+	Note     string `json:"note" doc:"What a built-in rule means, or who set an explicit one"`
+}
+
+// SetAccess stores a rule. Only the admin can.
+func (c *Client) SetAccess(ctx context.Context, a Access) (Access, error) {
+	return call[Access](ctx, c, request{method: http.MethodPut, path: "/api/mesh/topology/access", body: a})
+}
+
+// AccessRules lists the rules in force, highest priority first.
+func (c *Client) AccessRules(ctx context.Context) (List[AccessRule], error) {
+	return get[List[AccessRule]](ctx, c, "/api/mesh/topology/access", nil)
+}

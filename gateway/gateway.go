@@ -1,0 +1,160 @@
+// Package gateway runs a Coordigent gateway: it reads the settings, joins the
+// parts together, and starts and stops them.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/coordigent/coordigent/adapters"
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/gateway/internal/api"
+	"github.com/coordigent/coordigent/internal/events"
+	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/timers"
+	"github.com/coordigent/coordigent/internal/version"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// shutdownLimit is how long calls under way get to finish.
+const shutdownLimit = 5 * time.Second
+
+// Gateway is a running gateway.
+type Gateway struct {
+	url     string
+	stopped chan struct{}
+	err     error
+}
+
+// URL is the address at which programs on this machine reach the gateway.
+func (g *Gateway) URL() string { return g.url }
+
+// Wait returns once the gateway has stopped and closed its store. The error is
+// nil if it stopped because its context ended.
+func (g *Gateway) Wait() error {
+	<-g.stopped
+	return g.err
+}
+
+// Start returns once a gateway is serving. It runs until ctx ends. The log must
+// not be nil.
+func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway, err error) {
+	config, err := settings.parse()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := home.Find(settings.Home)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := listen(ctx, settings.Listen)
+	if err != nil {
+		return nil, err
+	}
+	defer closeIfFailed(&err, listener.Close)
+	st, err := openStorage(ctx, settings.RedisURL, dir, log)
+	if err != nil {
+		return nil, err
+	}
+	defer closeIfFailed(&err, st.Close)
+
+	connections, webhooks, err := settings.platforms(log)
+	if err != nil {
+		return nil, err
+	}
+	mail := relay.New(config.relay)
+	requests := approvals.New(config.approvals, mail)
+	hub := adapters.New(adapters.Config{Store: st.Store, Relay: mail, Approvals: requests, Platforms: connections, Mirror: config.mirror, Log: log})
+	if err := admitPeople(ctx, st.Store, config.roster, requests); err != nil {
+		return nil, err
+	}
+	g := &Gateway{url: home.LocalURL(listener.Addr().String()), stopped: make(chan struct{})}
+	token, err := announce(dir, settings.AdminToken, g.url, log)
+	if err != nil {
+		return nil, err
+	}
+
+	meters := newMeters(st.Store, mail, requests, hub)
+	logOutcomes(requests, log)
+	closing := make(chan struct{})
+	server := &http.Server{
+		Handler: api.New(api.Config{
+			Store: st.Store, StoreKind: st.kind, CheckStore: st.check, Relay: mail, Approvals: requests, Chat: hub,
+			AdminToken: token, DecideFrom: config.approvals.DecideFrom,
+			Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
+		}),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	server.RegisterOnShutdown(func() { close(closing) })
+
+	for _, warning := range settings.ignored {
+		log.Warn(warning)
+	}
+	log.Info("listening", "url", g.url, "store", st.kind, "version", version.String())
+	go func() {
+		defer close(g.stopped)
+		err := serve(ctx, server, listener,
+			hub.Run,
+			func(ctx context.Context) { requests.RunDeadlines(ctx, st.Store, log) },
+			func(ctx context.Context) { mail.RunExpiry(ctx, st.Store, log) },
+			func(ctx context.Context) { timers.RunForgetting(ctx, st.Store, log) },
+			func(ctx context.Context) { events.RunTrimming(ctx, st.Store, log) },
+		)
+		if url, _ := dir.Read(home.URLFile); url == g.url {
+			_ = os.Remove(dir.Path(home.URLFile)) // a stale one only names an address where nothing answers
+		}
+		g.err = errors.Join(err, st.Close())
+		log.Info("stopped")
+	}()
+	return g, nil
+}
+
+// serve runs the server and the background loops until ctx ends or the server
+// fails, and returns when all have finished.
+func serve(ctx context.Context, server *http.Server, listener net.Listener, loops ...func(context.Context)) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var running sync.WaitGroup
+	for _, loop := range loops {
+		running.Go(func() { loop(ctx) })
+	}
+	running.Go(func() {
+		<-ctx.Done()
+		limit, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownLimit)
+		defer cancel()
+		if server.Shutdown(limit) != nil {
+			server.Close()
+		}
+	})
+	err := server.Serve(listener)
+	stop()
+	running.Wait()
+	if errors.Is(err, http.ErrServerClosed) {
+		return nil
+	}
+	return err
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if cause, ok := errors.AsType[*net.OpError](err); ok {
+		return nil, fmt.Errorf("cannot listen on %s: %w; is another gateway running? Stop it, or set COORD_LISTEN to a free address", address, cause.Err)
+	}
+	return listener, err
+}
+
+func closeIfFailed(err *error, closer func() error) {
+	if *err != nil {
+		_ = closer() // the failure to start is the news
+	}
+}

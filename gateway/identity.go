@@ -1,0 +1,54 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os/user"
+
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+)
+
+// admitPeople makes the stored people agree with the settings, unless that would
+// leave a default approver unknown.
+func admitPeople(ctx context.Context, st *store.Store, roster []people.Listed, requests *approvals.Service) error {
+	return st.Update(ctx, func(tx *store.Tx) error {
+		people.Sync(tx, roster, defaultAdminName())
+		if name, ok := requests.UnknownDefaultApprover(tx); ok {
+			return fmt.Errorf("COORD_APPROVERS names %.64q, whom the gateway does not know; add them to COORD_PEOPLE", name)
+		}
+		return nil
+	})
+}
+
+// defaultAdminName is what to call the admin while the settings name nobody.
+func defaultAdminName() string {
+	if account, err := user.Current(); err == nil {
+		if name, err := people.CheckName(account.Username); err == nil && name != "root" {
+			return name
+		}
+	}
+	return "admin"
+}
+
+// announce leaves the admin's token and the gateway's address in the home
+// folder, so that commands on this machine need no login. It returns the token.
+func announce(dir home.Dir, configured, url string, log *slog.Logger) (string, error) {
+	stored, err := dir.Read(home.TokenFile)
+	token := cmp.Or(configured, stored, people.NewSecret())
+	if err == nil && token != stored {
+		err = dir.Write(home.TokenFile, token+"\n")
+	}
+	if err != nil && configured == "" {
+		return "", fmt.Errorf("%w; make COORD_HOME writable, or set COORD_ADMIN_TOKEN", err)
+	}
+	if err := errors.Join(err, dir.Write(home.URLFile, url+"\n")); err != nil {
+		log.Warn("commands on this machine will need COORD_URL and COORD_TOKEN", "error", err)
+	}
+	return token, nil
+}

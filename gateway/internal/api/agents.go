@@ -1,0 +1,85 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// AgentPath is the part of a request that names an agent.
+type AgentPath struct {
+	Agent string `path:"agent" doc:"An id, a prefix of it, a name, a username, a subject, or namespace%2Fname"`
+}
+
+type listAgentsInput struct {
+	Paging
+
+	Namespace string `query:"namespace"`
+	Ended     bool   `query:"ended" doc:"List those that have ended instead"`
+}
+
+func (s *server) agentRoutes() {
+	query(s, op{route: "GET /api/agents", id: "list-agents", summary: "List agents"},
+		func(tx *store.Tx, caller people.Caller, in *listAgentsInput) (client.List[client.Agent], error) {
+			list := relay.Agents(tx, relay.AgentFilter{Namespace: in.Namespace, Ended: in.Ended}, in.page())
+			return listOf(list, func(a relay.Agent) client.Agent { return agentView(tx, caller, a) }), nil
+		})
+
+	change(s, op{"POST /api/agents", "create-agent", "Register an agent", http.StatusCreated},
+		func(tx *store.Tx, caller people.Caller, in *struct{ Body client.NewAgent }) (client.Agent, error) {
+			agent, err := relay.CreateAgent(tx, caller, relay.NewAgent(in.Body))
+			return agentView(tx, caller, agent), err
+		})
+
+	query(s, op{route: "GET /api/agents/{agent}", id: "get-agent", summary: "Get an agent"},
+		func(tx *store.Tx, caller people.Caller, in *AgentPath) (client.Agent, error) {
+			agent, err := s.Relay.FindAgent(tx, in.Agent)
+			return agentView(tx, caller, agent), err
+		})
+
+	change(s, op{route: "DELETE /api/agents/{agent}", id: "remove-agent", summary: "End an agent"},
+		func(tx *store.Tx, caller people.Caller, in *AgentPath) (client.Agent, error) {
+			agent, err := s.Relay.RemoveAgent(tx, caller, in.Agent)
+			return agentView(tx, caller, agent), err
+		})
+
+	change(s, op{route: "PUT /api/mesh/topology/access", id: "set-access", summary: "Allow or deny one namespace reaching another"},
+		func(tx *store.Tx, caller people.Caller, in *struct{ Body client.Access }) (client.Access, error) {
+			rule, err := relay.SetRule(tx, caller, in.Body.Source, in.Body.Target, in.Body.Action == "allow")
+			return accessView(rule).Access, err
+		})
+
+	query(s, op{route: "GET /api/mesh/topology/access", id: "list-access", summary: "List the access rules, highest priority first"},
+		func(tx *store.Tx, _ people.Caller, _ *struct{}) (client.List[client.AccessRule], error) {
+			return client.List[client.AccessRule]{Items: mapped(relay.Rules(tx), accessView)}, nil
+		})
+}
+
+func agentView(tx *store.Tx, caller people.Caller, a relay.Agent) client.Agent {
+	if a.ID == "" {
+		return client.Agent{}
+	}
+	view := client.Agent{
+		ID: string(a.ID), ShortID: relay.ShortID(tx, a.ID), Name: a.Name, Username: a.Username, Namespace: a.Namespace,
+		Subject: a.Party().Address(), Kind: string(a.Kind), State: string(a.State), Owner: a.Owner.Name, CreatedAt: a.CreatedAt,
+	}
+	if a.Live() && approvals.Awaiting(tx, a.ID) {
+		view.State = "waiting"
+	}
+	if a.Party().OpenTo(caller) {
+		view.Dir, view.Waiting = a.Dir, relay.WaitingCount(tx, a.Party())
+	}
+	return view
+}
+
+func accessView(rule relay.Rule) client.AccessRule {
+	access := client.Access{Source: rule.Source, Target: rule.Target, Action: "deny"}
+	if rule.Allow {
+		access.Action = "allow"
+	}
+	return client.AccessRule{Access: access, Priority: rule.Priority(), Note: rule.Note()}
+}

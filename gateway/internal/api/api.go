@@ -1,0 +1,83 @@
+// Package api is the gateway's HTTP face. It authenticates, translates between
+// the wire types of package client and the rules, and holds no rule itself.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/coordigent/coordigent/adapters"
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/version"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// Config is what the API serves.
+type Config struct {
+	Store      *store.Store
+	StoreKind  string
+	CheckStore CheckFunc
+	Relay      *relay.Relay
+	Approvals  *approvals.Service
+	Chat       *adapters.Hub
+	AdminToken string
+	DecideFrom people.DecideFrom
+
+	// Webhooks are the platforms' own routes, which check their own signatures.
+	Webhooks map[string]http.Handler
+	Metrics  http.Handler
+	// Observe is told of each call to an operation.
+	Observe func(operation string, status int, took time.Duration)
+	// Closing ends waits and streams early, once it is closed.
+	Closing <-chan struct{}
+	Log     *slog.Logger
+}
+
+type server struct {
+	Config
+
+	huma huma.API
+}
+
+// New returns the handler of every route.
+func New(config Config) http.Handler {
+	useProblems()
+	mux := http.NewServeMux()
+	spec := huma.DefaultConfig("Coordigent", version.String())
+	spec.Info.Description = "A chat-ops gateway for coding agents. Errors are RFC 9457 problems with a stable `code`."
+	spec.DocsPath, spec.SchemasPath, spec.CreateHooks = "", "", nil
+	spec.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	spec.Security = []map[string][]string{{"token": {}}}
+
+	s := &server{Config: config, huma: humago.New(mux, spec)}
+	s.huma.UseMiddleware(s.observe, s.authenticate)
+	s.approvalRoutes()
+	s.agentRoutes()
+	s.messageRoutes()
+	s.peopleRoutes()
+	s.eventRoutes()
+	s.operationRoutes(mux)
+	for route, handler := range config.Webhooks {
+		mux.Handle("POST "+route, handler)
+	}
+	mux.HandleFunc("/", unknownRoute(mux))
+	return mux
+}
+
+// useProblems has huma's own refusals take the shape of ours. It is a setting
+// of the whole process.
+var useProblems = sync.OnceFunc(func() { huma.NewError = fromHuma })
+
+func (s *server) observe(ctx huma.Context, next func(huma.Context)) {
+	began := time.Now()
+	next(ctx)
+	s.Observe(ctx.Operation().OperationID, ctx.Status(), time.Since(began))
+	s.Log.Debug("served", "operation", ctx.Operation().OperationID, "status", ctx.Status(), "took", time.Since(began))
+}

@@ -1,0 +1,136 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/fault"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+)
+
+// ApprovalPath is the part of a request that names an approval.
+type ApprovalPath struct {
+	ID string `path:"id"`
+}
+
+func (p ApprovalPath) id() approvals.ID { return approvals.ParseID(p.ID) }
+
+type onApproval[B any] struct {
+	ApprovalPath
+
+	Body B
+}
+
+func (s *server) approvalRoutes() {
+	route(s, op{"POST /api/approvals", "request-approval", "Ask for an approval", http.StatusCreated}, s.requestApproval)
+	route(s, op{route: "GET /api/approvals/{id}", id: "get-approval", summary: "Get a request, or wait for its outcome"}, s.getApproval)
+
+	query(s, op{route: "GET /api/approvals", id: "list-approvals", summary: "List requests, newest first"},
+		func(tx *store.Tx, caller people.Caller, in *struct {
+			Paging
+			Status string `query:"status" enum:"pending,approved,denied,expired,cancelled"`
+		},
+		) (client.List[client.Approval], error) {
+			return listOf(approvals.List(tx, caller, approvals.Status(in.Status), in.page()), approvalView), nil
+		})
+
+	change(s, op{route: "POST /api/approvals/{id}/decision", id: "decide-approval", summary: "Approve or deny a request"},
+		func(tx *store.Tx, caller people.Caller, in *onApproval[client.Decision]) (client.Approval, error) {
+			decision := approvals.Decision{Approve: in.Body.Decision == "approve", Note: in.Body.Note}
+			return viewed(s.Approvals.Confirm(tx, caller, in.id(), decision))
+		})
+
+	change(s, op{route: "POST /api/approvals/{id}/cancel", id: "cancel-approval", summary: "Withdraw a request"},
+		func(tx *store.Tx, caller people.Caller, in *onApproval[*client.Cancellation]) (client.Approval, error) {
+			return viewed(s.Approvals.Cancel(tx, caller, in.id(), cmp.Or(in.Body, &client.Cancellation{}).Note))
+		})
+
+	change(s, op{route: "POST /api/approvals/{id}/receipt", id: "receive-outcome", summary: "Record that the agent has the outcome"},
+		func(tx *store.Tx, caller people.Caller, in *ApprovalPath) (client.Approval, error) {
+			return viewed(s.Approvals.Receive(tx, caller, in.id()))
+		})
+
+	change(s, op{route: "POST /api/approvals/{id}/grant", id: "spend-grant", summary: "Claim the one run that an approval allows"},
+		func(tx *store.Tx, caller people.Caller, in *onApproval[client.Spending]) (client.Approval, error) {
+			return viewed(s.Approvals.Spend(tx, caller, in.id(), actionOf(in.Body.Scope), in.Body.Attempt))
+		})
+
+	change(s, op{route: "POST /api/approvals/{id}/run", id: "report-run", summary: "Say how the action went"},
+		func(tx *store.Tx, caller people.Caller, in *onApproval[client.Report]) (client.Approval, error) {
+			run := approvals.Run{ExitCode: in.Body.ExitCode, Signal: in.Body.Signal, Error: in.Body.Error}
+			return viewed(s.Approvals.Report(tx, caller, in.id(), in.Body.Attempt, run))
+		})
+}
+
+// requestApproval takes an Idempotency-Key for the request's own key, so that a
+// repeat gets the request as it stands now, and not a stored answer.
+func (s *server) requestApproval(ctx context.Context, c call, in *struct{ Body client.ApprovalRequest }) (client.Approval, error) {
+	body := in.Body
+	life, err := parseDuration("expires_in", body.ExpiresIn)
+	if err != nil {
+		return client.Approval{}, err
+	}
+	if body.ExpiresIn != "" && life == 0 {
+		return client.Approval{}, fault.New(fault.Invalid, "invalid_expiry", "a request that expires at once cannot be answered; give it time, such as 24h")
+	}
+	return store.Change(ctx, s.Store, func(tx *store.Tx) (client.Approval, error) {
+		caller, err := s.Relay.ActAs(tx, c.caller, body.Agent)
+		if err != nil {
+			return client.Approval{}, err
+		}
+		return viewed(s.Approvals.Create(tx, caller, approvals.Spec{
+			Title: body.Title, Detail: body.Detail, Action: actionOf(body.Scope), Life: life,
+			Approvers: body.Approvers, Quorum: body.Quorum, Key: cmp.Or(body.Key, c.key), Namespace: body.Namespace,
+		}))
+	})
+}
+
+type getApprovalInput struct {
+	ApprovalPath
+	Waiting
+
+	Seen int `query:"seen" doc:"With wait: also answer as soon as the revision differs from this"`
+}
+
+func (s *server) getApproval(ctx context.Context, c call, in *getApprovalInput) (client.Approval, error) {
+	return viewed(await(ctx, s, in.Waiting, in.id().Key(), func(tx *store.Tx) (approvals.Request, bool, error) {
+		r, err := approvals.Get(tx, c.caller, in.id())
+		return r, r.Status != approvals.Pending || in.Seen != 0 && in.Seen != r.Revision, err
+	}))
+}
+
+func actionOf(scope client.Scope) approvals.Action {
+	scripts := mapped(scope.Scripts, func(s client.Script) approvals.Script { return approvals.Script(s) })
+	return approvals.Action{Text: scope.Action, Dir: scope.Dir, Scripts: scripts}
+}
+
+func viewed(r approvals.Request, err error) (client.Approval, error) { return approvalView(r), err }
+
+func approvalView(r approvals.Request) client.Approval {
+	view := client.Approval{
+		ID: string(r.ID), Status: client.ApprovalStatus(r.Status), Revision: r.Revision,
+		Agent: r.Agent.Name, AgentID: r.Agent.ID, Namespace: r.Agent.Namespace, Owner: r.Owner.Name, ThreadID: string(r.Thread),
+		Title: r.Title, Detail: r.Detail, Approvers: r.Approvers.Names(), Key: r.Key,
+		Scope: client.Scope{
+			Action: r.Action.Text, Dir: r.Action.Dir,
+			Scripts: mapped(r.Action.Scripts, func(s approvals.Script) client.Script { return client.Script(s) }),
+		},
+		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Warnings: r.Warnings,
+		DecidedBy: r.Outcome.By.Name, DecidedVia: r.Outcome.Via, DecidedAt: r.Outcome.At, Note: r.Outcome.Note,
+		DeliveredAt: r.Outcome.DeliveredAt, Progress: r.Progress(),
+	}
+	if r.Status != approvals.Pending {
+		view.Ending = r.Ending()
+	}
+	if !r.Grant.LapsesAt.IsZero() {
+		view.Grant = &client.Grant{LapsesAt: r.Grant.LapsesAt, SpentAt: r.Grant.SpentAt, Void: r.Grant.Void}
+	}
+	if !r.Run.EndedAt.IsZero() {
+		view.Run = &client.Run{ExitCode: r.Run.ExitCode, Signal: r.Run.Signal, Error: r.Run.Error}
+	}
+	return view
+}

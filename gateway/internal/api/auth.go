@@ -1,0 +1,95 @@
+package api
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// credentials is all that a request says about who sent it.
+type credentials struct {
+	token, agent, shell, as string
+}
+
+// call is an authenticated request.
+type call struct {
+	credentials
+
+	caller people.Caller
+	key    string // its Idempotency-Key
+}
+
+// callKey carries a call across huma, which has no other way, from authenticate
+// to route. Handlers get it as an argument.
+type callKey struct{}
+
+func credentialsOf(r *http.Request) credentials {
+	c := credentials{agent: r.Header.Get("Coord-Agent"), shell: r.Header.Get("Coord-Shell"), as: r.URL.Query().Get("as")}
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		c.token = strings.TrimSpace(token)
+	}
+	return c
+}
+
+// identify narrows a token's rights by whatever else the request says.
+func (s *server) identify(tx *store.Tx, c credentials) (people.Caller, error) {
+	caller, err := people.Authenticate(tx, c.token, s.AdminToken)
+	if err != nil {
+		return caller, err
+	}
+	if caller, err = s.Relay.Become(tx, caller, c.agent); err != nil {
+		return caller, err
+	}
+	// An agent's rights end with it.
+	if _, err := relay.Self(tx, caller); err != nil {
+		return caller, err
+	}
+	caller.Shell = c.shell
+	return s.Relay.ActAs(tx, caller, c.as)
+}
+
+func (s *server) identifyNow(ctx context.Context, c credentials) (people.Caller, error) {
+	return store.Read(ctx, s.Store, func(tx *store.Tx) (people.Caller, error) { return s.identify(tx, c) })
+}
+
+// authenticate runs before a body is read, so a stranger learns nothing from it.
+func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
+	r, w := humago.Unwrap(ctx)
+	c := call{credentials: credentialsOf(r), key: r.Header.Get("Idempotency-Key")}
+	var err error
+	if c.caller, err = s.identifyNow(r.Context(), c.credentials); err != nil {
+		p := s.problem(err)
+		p.describe(w.Header())
+		ctx.SetStatus(p.Status)
+		p.encode(w)
+		return
+	}
+	if r.ContentLength != 0 {
+		readAsJSON(r)
+	}
+	next(huma.WithValue(ctx, callKey{}, c))
+}
+
+// readAsJSON takes a body for JSON whatever it is labelled, as `curl -d` needs,
+// and skips the byte-order mark that some editors put first.
+func readAsJSON(r *http.Request) {
+	r.Header.Set("Content-Type", "application/json")
+	const bom = "\xef\xbb\xbf"
+	body := bufio.NewReaderSize(r.Body, 16)
+	if start, _ := body.Peek(len(bom)); string(start) == bom {
+		_, _ = body.Discard(len(bom)) // it is in the buffer
+	}
+	r.Body = struct {
+		io.Reader
+		io.Closer
+	}{body, r.Body}
+}

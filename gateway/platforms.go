@@ -1,0 +1,73 @@
+package gateway
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/coordigent/coordigent/adapters"
+	"github.com/coordigent/coordigent/adapters/slack"
+	"github.com/coordigent/coordigent/adapters/telegram"
+)
+
+const telegramWebhook = "/telegram/webhook"
+
+// platforms makes the chat platforms that the settings ask for, and the routes
+// that they receive on. It uses no network, so one that is down stops nothing.
+func (s Settings) platforms(log *slog.Logger) ([]adapters.Connection, map[string]http.Handler, error) {
+	var (
+		connections []adapters.Connection
+		webhooks    = map[string]http.Handler{}
+		wrong       mistakes
+	)
+	if bot := s.telegram(log, &wrong); bot != nil {
+		connections = append(connections, adapters.Connection{Platform: bot, SharedChat: s.TelegramChat})
+		if s.TelegramWebhookSecret != "" {
+			webhooks[telegramWebhook] = bot
+		}
+	}
+	if bot := s.slack(log, &wrong); bot != nil {
+		connections = append(connections, adapters.Connection{Platform: bot, SharedChat: strings.ToUpper(s.SlackChannel)})
+		if s.SlackSigningSecret != "" {
+			webhooks["/slack/events"], webhooks["/slack/commands"], webhooks["/slack/interactions"] = bot, bot, bot
+		}
+	}
+	return connections, webhooks, errors.Join(wrong...)
+}
+
+func (s Settings) telegram(log *slog.Logger, wrong *mistakes) *telegram.Bot {
+	if s.TelegramToken == "" {
+		wrong.unless(s.TelegramChat+s.TelegramWebhookSecret == "", "COORD_TELEGRAM_TOKEN is missing, although other Telegram settings are given")
+		return nil
+	}
+	_, err := strconv.ParseInt(s.TelegramChat, 10, 64)
+	wrong.unless(s.TelegramChat == "" || err == nil, "COORD_TELEGRAM_CHAT must be a chat's numeric id, such as -1001234567890, and not its name")
+	config := telegram.Config{Token: s.TelegramToken, APIURL: s.TelegramAPIURL, Chat: s.TelegramChat, Log: log}
+	if s.TelegramWebhookSecret != "" && s.PublicURL != "" {
+		config.WebhookSecret, config.WebhookURL = s.TelegramWebhookSecret, strings.TrimRight(s.PublicURL, "/")+telegramWebhook
+	}
+	wrong.unless(config.WebhookSecret == s.TelegramWebhookSecret, "COORD_TELEGRAM_WEBHOOK_SECRET needs COORD_PUBLIC_URL, the address that Telegram should call")
+	bot, err := telegram.New(config)
+	wrong.add("Telegram", err)
+	return bot
+}
+
+func (s Settings) slack(log *slog.Logger, wrong *mistakes) *slack.Bot {
+	if s.SlackBotToken == "" {
+		wrong.unless(s.SlackChannel+s.SlackAppToken+s.SlackSigningSecret == "", "COORD_SLACK_BOT_TOKEN is missing, although other Slack settings are given")
+		return nil
+	}
+	channel := strings.ToUpper(s.SlackChannel)
+	isID := strings.ContainsAny(channel[:min(1, len(channel))], "CG") && strings.Trim(channel, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
+	// In lower case, only its digits tell an id from a name such as "general".
+	wrong.unless(channel == "" || isID && (channel == s.SlackChannel || strings.ContainsAny(channel, "0123456789")),
+		"COORD_SLACK_CHANNEL must be a channel's id, such as C0123456789, and not its name; the channel's details in Slack show it")
+	bot, err := slack.New(slack.Config{
+		BotToken: s.SlackBotToken, AppToken: s.SlackAppToken, SigningSecret: s.SlackSigningSecret,
+		APIURL: s.SlackAPIURL, Channel: channel, Log: log,
+	})
+	wrong.add("Slack", err)
+	return bot
+}

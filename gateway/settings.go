@@ -1,0 +1,128 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/sethvargo/go-envconfig"
+
+	"github.com/coordigent/coordigent/internal/home"
+)
+
+// Settings configure a gateway. Start from [LoadSettings], which fills in the
+// defaults. docs/settings.md says what each means.
+type Settings struct {
+	Home       string     `env:"COORD_HOME"`
+	Listen     string     `env:"COORD_LISTEN, default=127.0.0.1:4242"`
+	PublicURL  string     `env:"COORD_PUBLIC_URL"`
+	RedisURL   string     `env:"COORD_REDIS_URL"`
+	AdminToken string     `env:"COORD_ADMIN_TOKEN"`
+	LogLevel   slog.Level `env:"COORD_LOG_LEVEL, default=info"`
+
+	People     string   `env:"COORD_PEOPLE"`
+	Approvers  []string `env:"COORD_APPROVERS, default=owner"`
+	DecideFrom string   `env:"COORD_DECIDE_FROM, default=anywhere"`
+	Org        string   `env:"COORD_ORG, default=local"`
+
+	TelegramToken         string `env:"COORD_TELEGRAM_TOKEN"`
+	TelegramChat          string `env:"COORD_TELEGRAM_CHAT"`
+	TelegramWebhookSecret string `env:"COORD_TELEGRAM_WEBHOOK_SECRET"`
+	TelegramAPIURL        string `env:"COORD_TELEGRAM_API_URL, default=https://api.telegram.org"`
+
+	SlackBotToken      string `env:"COORD_SLACK_BOT_TOKEN"`
+	SlackChannel       string `env:"COORD_SLACK_CHANNEL"`
+	SlackAppToken      string `env:"COORD_SLACK_APP_TOKEN"`
+	SlackSigningSecret string `env:"COORD_SLACK_SIGNING_SECRET"`
+	SlackAPIURL        string `env:"COORD_SLACK_API_URL, default=https://slack.com/api/"`
+
+	Mirror          []string      `env:"COORD_MIRROR"`
+	MessageRate     string        `env:"COORD_MESSAGE_RATE, default=10/10m"`
+	MessageMaxChars int           `env:"COORD_MESSAGE_MAX_CHARS, default=2048"`
+	MaxHops         int           `env:"COORD_MAX_HOPS, default=5"`
+	MessageTTL      time.Duration `env:"COORD_MESSAGE_TTL, default=1h"`
+
+	ignored []string // names that start with COORD_ and are nothing like a setting
+}
+
+// LoadSettings reads the settings in environ (as from [os.Environ]), and those
+// that it lacks from envFile or, if that is empty, from config.env in the home
+// folder. Its error lists every mistake, one on a line, and quotes no secret.
+func LoadSettings(ctx context.Context, environ []string, envFile string) (Settings, error) {
+	env, err := home.Load(environ, envFile)
+	errs := []error{err}
+
+	var settings Settings
+	known, usable := settingTypes(), map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(env.Values)) {
+		kind, isSetting := known[name]
+		nearest, near := nearestName(name, known)
+		switch {
+		case !isSetting && near:
+			errs = append(errs, fmt.Errorf("%s (in %s) is not a setting; did you mean %s?", name, env.Origins[name], nearest))
+		case !isSetting:
+			settings.ignored = append(settings.ignored, fmt.Sprintf("%s is not a setting, and is ignored; did you mean %s?", name, nearest))
+		// The library stops at its first mistake, so each value is tried alone.
+		case process(ctx, &Settings{}, map[string]string{name: env.Values[name]}) != nil:
+			errs = append(errs, fmt.Errorf("%s (in %s) must be %s", name, env.Origins[name], describeType(kind)))
+		default:
+			usable[name] = env.Values[name]
+		}
+	}
+	errs = append(errs, process(ctx, &settings, usable))
+	_, err = settings.parse()
+	return settings, errors.Join(append(errs, err)...)
+}
+
+func process(ctx context.Context, into *Settings, values map[string]string) error {
+	lowerDurations := envconfig.MutatorFunc(func(_ context.Context, name, _, _, value string) (string, bool, error) {
+		if name == "COORD_MESSAGE_TTL" {
+			value = strings.ToLower(value)
+		}
+		return value, false, nil
+	})
+	return envconfig.ProcessWith(ctx, &envconfig.Config{Target: into, Lookuper: envconfig.MapLookuper(values), Mutators: []envconfig.Mutator{lowerDurations}})
+}
+
+// settingTypes returns the type of each setting, by name. It includes those that
+// only the other commands read.
+func settingTypes() map[string]reflect.Type {
+	text := reflect.TypeFor[string]()
+	types := map[string]reflect.Type{"COORD_URL": text, "COORD_TOKEN": text, "COORD_AGENT": text}
+	for field := range reflect.TypeFor[Settings]().Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("env"), ","); name != "" {
+			types[name] = field.Type
+		}
+	}
+	return types
+}
+
+func describeType(t reflect.Type) string {
+	switch t {
+	case reflect.TypeFor[time.Duration]():
+		return "a length of time, such as 90s or 1h"
+	case reflect.TypeFor[slog.Level]():
+		return "debug, info, warn or error"
+	}
+	return "a whole number"
+}
+
+// nearestName returns the setting most like name, and whether name is near
+// enough to be a slip. One that is not may belong to something else: Kubernetes
+// sets COORD_SERVICE_HOST for a service called coord.
+func nearestName(name string, known map[string]reflect.Type) (nearest string, near bool) {
+	nearest = slices.MinFunc(slices.Sorted(maps.Keys(known)), func(a, b string) int {
+		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
+	})
+	group, _, _ := strings.Cut(strings.TrimPrefix(name, home.Prefix), "_")
+	ours := slices.Contains([]string{"TELEGRAM", "SLACK", "REDIS", "MESSAGE", "DECIDE", "APPROVERS", "ADMIN"}, group)
+	slips := min(3, max(1, (len(nearest)-len(home.Prefix))/3))
+	return nearest, ours || levenshtein.ComputeDistance(name, nearest) <= slips
+}
