@@ -29,7 +29,7 @@ func (s Settings) platforms(log *slog.Logger) ([]adapters.Connection, map[string
 		}
 	}
 	if bot := s.slack(log, &wrong); bot != nil {
-		connections = append(connections, adapters.Connection{Platform: bot, SharedChat: strings.ToUpper(s.SlackChannel)})
+		connections = append(connections, adapters.Connection{Platform: bot, SharedChat: s.SlackChannel})
 		if s.SlackSigningSecret != "" {
 			webhooks["/slack/events"], webhooks["/slack/commands"], webhooks["/slack/interactions"] = bot, bot, bot
 		}
@@ -50,7 +50,7 @@ func (s Settings) telegram(log *slog.Logger, wrong *mistakes) *telegram.Bot {
 	}
 	wrong.unless(config.WebhookSecret == s.TelegramWebhookSecret, "COORD_TELEGRAM_WEBHOOK_SECRET needs COORD_PUBLIC_URL, the address that Telegram should call")
 	bot, err := telegram.New(config)
-	wrong.add("Telegram", err)
+	wrong.unless(err == nil, "%w", err)
 	return bot
 }
 
@@ -59,15 +59,10 @@ func (s Settings) slack(log *slog.Logger, wrong *mistakes) *slack.Bot {
 		wrong.unless(s.SlackChannel+s.SlackAppToken+s.SlackSigningSecret == "", "COORD_SLACK_BOT_TOKEN is missing, although other Slack settings are given")
 		return nil
 	}
-	channel := strings.ToUpper(s.SlackChannel)
-	isID := strings.ContainsAny(channel[:min(1, len(channel))], "CG") && strings.Trim(channel, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
-	// In lower case, only its digits tell an id from a name such as "general".
-	wrong.unless(channel == "" || isID && (channel == s.SlackChannel || strings.ContainsAny(channel, "0123456789")),
-		"COORD_SLACK_CHANNEL must be a channel's id, such as C0123456789, and not its name; the channel's details in Slack show it")
 	bot, err := slack.New(slack.Config{
 		BotToken: s.SlackBotToken, AppToken: s.SlackAppToken, SigningSecret: s.SlackSigningSecret,
-		APIURL: s.SlackAPIURL, Channel: channel, Log: log,
+		APIURL: s.SlackAPIURL, Channel: s.SlackChannel, Log: log,
 	})
-	wrong.add("Slack", err)
+	wrong.unless(err == nil, "%w", err)
 	return bot
 }

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/repo"
+)
+
+const agentHelp = `
+
+AGENT is an id, a unique prefix of one, a name, a username, {org}-{username},
+namespace/name, or a relay subject.`
+
+func (a *app) agentCommand() *cobra.Command {
+	return group("agent", "Register, list and remove agents",
+		a.agentCreateCommand(),
+		a.agentListCommand("list", "List agents", "coord agent list --namespace backend"),
+		&cobra.Command{
+			Use: "show AGENT", Short: "Show an agent", Long: "Show an agent." + agentHelp, Example: "coord agent show backend/api", Args: takes(1, 1),
+			RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+				return a.printAgent(c.Agent(ctx, args[0]))
+			}),
+		},
+		&cobra.Command{
+			Use: "remove AGENT", Short: "End an agent", Example: "coord agent remove api", Args: takes(1, 1),
+			Long: "End an agent. Its pending requests are withdrawn and its tokens stop working; its threads stay." + agentHelp,
+			RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+				agent, err := c.RemoveAgent(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				return a.result(agent, func() { a.print("Removed %s/%s", agent.Namespace, agent.Name) })
+			}),
+		},
+	)
+}
+
+func (a *app) agentCreateCommand() *cobra.Command {
+	var spec client.NewAgent
+	cmd := &cobra.Command{
+		Use: "create NAME", Short: "Register an agent that you own", Example: "coord agent create api --namespace backend", Args: takes(1, 1),
+		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) (err error) {
+			if spec.Dir != "" {
+				if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
+					return fmt.Errorf("--dir %s is not a folder; create it, or name another", spec.Dir)
+				}
+				if spec.Dir, err = filepath.Abs(spec.Dir); err != nil {
+					return err
+				}
+			}
+			spec.Name, spec.Namespace = args[0], cmp.Or(spec.Namespace, repo.Namespace(spec.Dir))
+			return a.printAgent(c.CreateAgent(ctx, spec))
+		}),
+	}
+	cmd.Flags().StringVar(&spec.Namespace, "namespace", "", "its namespace (default: the repository of --dir or of this folder, else \"default\")")
+	cmd.Flags().StringVar(&spec.Dir, "dir", "", "the `FOLDER` it works in")
+	cmd.Flags().StringVar(&spec.Username, "username", "", "a second name (default: NAME)")
+	return cmd
+}
+
+func (a *app) agentListCommand(use, short, example string) *cobra.Command {
+	var filter client.AgentFilter
+	cmd := &cobra.Command{
+		Use: use, Short: short, Example: example, Args: takes(0, 0),
+		RunE: a.calling(func(ctx context.Context, c *client.Client, _ []string) error {
+			list, err := collect(0, func(p client.Page) (client.List[client.Agent], error) { return c.Agents(ctx, filter, p) })
+			if err != nil {
+				return err
+			}
+			slices.SortFunc(list, func(x, y client.Agent) int {
+				return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name))
+			})
+			return a.result(list, func() {
+				table(a, list, "there are no such agents; `coord agent create NAME` makes one", "ID\tNAME\tNAMESPACE\tOWNER\tSTATE\t",
+					func(agent client.Agent) []string {
+						return []string{agent.ShortID, agent.Name, agent.Namespace, agent.Owner, agent.State, mail(agent)}
+					})
+			})
+		}),
+	}
+	cmd.Flags().StringVar(&filter.Namespace, "namespace", "", "only this namespace")
+	cmd.Flags().BoolVar(&filter.Ended, "ended", false, "list the agents that have ended")
+	return cmd
+}
+
+func mail(agent client.Agent) string {
+	if agent.Waiting == 0 {
+		return ""
+	}
+	return fmt.Sprintf("✉ %d waiting", agent.Waiting)
+}
+
+func (a *app) printAgent(agent client.Agent, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.result(agent, func() {
+		a.fields("Agent", agent.Namespace+"/"+agent.Name, "ID", agent.ID, "Short ID", agent.ShortID, "Username", agent.Username,
+			"Subject", agent.Subject, "Owner", agent.Owner, "State", agent.State, "Folder", agent.Dir, "Mail", mail(agent))
+	})
+}

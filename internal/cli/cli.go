@@ -1,0 +1,136 @@
+// Package cli is the coord command. It parses arguments, calls the gateway
+// through package client, and prints; it holds no rule.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coordigent/coordigent/internal/version"
+)
+
+// app is one run of the command.
+type app struct {
+	stdin   io.Reader
+	stdout  io.Writer
+	stderr  io.Writer
+	environ []string
+
+	json    bool   // --json
+	as      string // --as
+	running bool   // the arguments were accepted
+}
+
+// Main runs the command line of this process and returns its exit status.
+func Main() int {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, environ: os.Environ()}
+	return a.finish(a.root().ExecuteContextC(context.Background()))
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "coord",
+		Short: "Park an agent until a person approves, and let agents and people talk",
+		Example: `coord demo
+coord gate --title "Drop users.fax" -- ./migrate.sh`,
+		Version:           version.String(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.accept,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Run", a.serveCommand(), a.versionCommand())
+	addGroup(root, "Set up", a.tokenCommand())
+	addGroup(root, "Approvals", a.gateCommand(), a.approvalCommand(), a.decideCommand("approve"), a.decideCommand("deny"))
+	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())
+	addGroup(root, "Agents", a.agentCommand(), a.accessCommand())
+
+	root.InitDefaultCompletionCmd()
+	polish(root)
+	return root
+}
+
+// accept marks the point after which an error is no longer one of usage.
+func (a *app) accept(cmd *cobra.Command, _ []string) error {
+	if err := cmd.ValidateRequiredFlags(); err != nil {
+		return err
+	}
+	if err := cmd.ValidateFlagGroups(); err != nil {
+		return err
+	}
+	a.running = true
+	return nil
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// polish gives every command an indented example, and makes a command that only
+// holds others refuse a word that is not one of them.
+func polish(cmd *cobra.Command) {
+	for _, child := range cmd.Commands() {
+		polish(child)
+	}
+	switch {
+	case cmd.Example != "":
+		cmd.Example = "  " + strings.ReplaceAll(cmd.Example, "\n", "\n  ")
+	case cmd.HasSubCommands():
+		cmd.Example = cmd.Commands()[0].Example
+	default:
+		cmd.Example = "  " + cmd.CommandPath()
+	}
+	if cmd.HasParent() && !cmd.Runnable() {
+		cmd.Args = cobra.NoArgs
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+}
+
+func group(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+// withAs gives a command, and those under it, the --as flag.
+func (a *app) withAs(cmd *cobra.Command) *cobra.Command {
+	cmd.PersistentFlags().StringVar(&a.as, "as", "", "act as this `AGENT` of yours")
+	return cmd
+}
+
+// takes checks the number of arguments; most is -1 for any.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("something is missing; write it as: %s", cmd.UseLine())
+		case most >= 0 && len(args) > most:
+			return fmt.Errorf("%.40q is one word too many; write it as: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: takes(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			return a.result(struct {
+				Version string `json:"version"`
+			}{version.String()}, func() { a.print("coord %s", version.String()) })
+		},
+	}
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/home"
+)
+
+// connect finds the gateway: where the settings say, or else on this machine.
+func (a *app) connect() (*client.Client, error) {
+	env, err := home.Load(a.environ, "")
+	if err != nil {
+		return nil, err
+	}
+	local, err := localURL(env)
+	if err != nil {
+		return nil, err
+	}
+	config := client.Config{
+		URL: cmp.Or(env.Values["COORD_URL"], local), Token: env.Values["COORD_TOKEN"],
+		Agent: env.Values["COORD_AGENT"], Shell: a.agentShell(),
+	}
+	if config.Token == "" {
+		if config.URL != local && !isLoopback(config.URL) {
+			return nil, errors.New("COORD_URL names another machine, which must not get this one's token; set COORD_TOKEN too")
+		}
+		stored, err := env.Dir.Read(home.TokenFile)
+		if config.Token = cmp.Or(env.Values["COORD_ADMIN_TOKEN"], stored); err != nil && config.Token == "" {
+			return nil, fmt.Errorf("cannot read the gateway's token: %w; set COORD_TOKEN", err)
+		}
+	}
+	c, err := client.New(config)
+	if err != nil {
+		return nil, fmt.Errorf("%w (COORD_URL, COORD_TOKEN)", err)
+	}
+	return c.As(a.as), nil
+}
+
+// localURL is where this machine's gateway is, or would be.
+func localURL(env home.Env) (string, error) {
+	listen := env.Values["COORD_LISTEN"]
+	if listen != "" && !strings.HasSuffix(listen, ":0") {
+		return home.LocalURL(listen), nil
+	}
+	announced, err := env.Dir.Read(home.URLFile)
+	return cmp.Or(announced, "http://127.0.0.1:4242"), err
+}
+
+func isLoopback(address string) bool {
+	u, err := url.Parse(address)
+	return err != nil || u.Host == "" || u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+}
+
+// agentShell names the coding client that started this shell, by the variable
+// each sets. An agent can unset it, so its absence proves nothing.
+func (a *app) agentShell() string {
+	for _, marker := range [][2]string{
+		{"CLAUDECODE", "Claude Code"},
+		{"CODEX_THREAD_ID", "Codex"},
+		{"GEMINI_CLI", "Gemini CLI"},
+		{"CURSOR_AGENT", "Cursor"},
+		{"KIRO_SESSION_ID", "Kiro"},
+	} {
+		if a.getenv(marker[0]) != "" {
+			return marker[1]
+		}
+	}
+	return ""
+}
+
+func (a *app) getenv(name string) string {
+	for _, entry := range slices.Backward(a.environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// calling adapts a command that talks to the gateway.
+func (a *app) calling(run func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c, err := a.connect()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), c, args)
+	}
+}

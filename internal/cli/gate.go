@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/gate"
+	"github.com/coordigent/coordigent/internal/repo"
+	"github.com/coordigent/coordigent/internal/richtext"
+	"github.com/coordigent/coordigent/internal/safetext"
+)
+
+// requestFlags are the flags that describe a request.
+type requestFlags struct {
+	client.ApprovalRequest
+
+	expires time.Duration
+}
+
+func (f *requestFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // what follows the command's name is the command's
+	flags.StringVar(&f.Title, "title", "", "what the request is for (default: the command)")
+	flags.StringVar(&f.Detail, "detail", "", "why, for the approver to read")
+	flags.DurationVar(&f.expires, "expires", 24*time.Hour, "how long the approver has")
+	flags.StringSliceVar(&f.Approvers, "approvers", nil, "the `PEOPLE` of whom any one may decide (default: the agent's owner)")
+	flags.IntVar(&f.Quorum, "quorum", 1, "how many must approve; only 1 is supported")
+	flags.StringVar(&f.Key, "key", "", "asking again with the same key joins the same request")
+}
+
+// request completes the flags for a scope, which may be empty.
+func (f *requestFlags) request(scope client.Scope) (client.ApprovalRequest, error) {
+	r := f.ApprovalRequest
+	r.Scope, r.ExpiresIn, r.Namespace = scope, f.expires.String(), repo.Namespace(".")
+	// Masked before it is cut, since half a secret no longer looks like one.
+	r.Title = cmp.Or(r.Title, richtext.Cut(safetext.Mask(scope.Action), 80))
+	switch {
+	case r.Title == "":
+		return r, usagef("say what the request is for, with --title")
+	case f.expires <= 0:
+		return r, usagef("--expires must be more than 0, such as 24h")
+	case f.Quorum < 1:
+		return r, usagef("--quorum must be at least 1")
+	}
+	return r, nil
+}
+
+func (a *app) gateCommand() *cobra.Command {
+	var flags requestFlags
+	cmd := &cobra.Command{
+		Use:   "gate [flags] -- COMMAND...",
+		Short: "Run a command once, if a person approves",
+		Long: `Ask a person, wait for their answer, and run the command once if they approve.
+
+The approval covers the exact command line, this folder, and the content of the
+scripts that the command names. The wait outlasts gateway restarts. Ctrl-C
+withdraws the request.
+
+The exit status is the command's own, or: 77 denied, 75 expired or withdrawn,
+69 gateway unreachable, 1 refused (such as a key whose approval is spent).`,
+		Example: `coord gate --title "Drop users.fax" -- ./migrate.sh`,
+		Args:    takes(1, -1),
+		RunE: a.calling(func(ctx context.Context, c *client.Client, argv []string) error {
+			return a.gate(ctx, c, &flags, gate.Command{Argv: argv, Dir: ".", Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr})
+		}),
+	}
+	flags.addTo(cmd)
+	return a.withAs(cmd)
+}
+
+func (a *app) gate(ctx context.Context, c *client.Client, flags *requestFlags, command gate.Command) error {
+	scope, err := command.Scope()
+	if err != nil {
+		return err
+	}
+	request, err := flags.request(scope)
+	if err != nil {
+		return err
+	}
+	signals := catchSignals()
+	defer signals.release()
+	waiting, stopWaiting := signals.until(ctx)
+	defer stopWaiting()
+
+	w := a.newWaiting(c, true)
+	approval, err := w.askAndWait(waiting, request)
+	if err != nil {
+		return err
+	}
+	if approval.Status != client.Approved {
+		return a.gateResult(w.Receive(ctx, approval), outcomeStatus(approval))
+	}
+	claim, err := w.Spend(waiting, approval, command)
+	if err != nil {
+		if waiting.Err() != nil {
+			err = gate.ErrInterrupted
+		}
+		return fmt.Errorf("the command was not run: %w", err)
+	}
+
+	// From here on, signals are the command's.
+	running := signals.handOver(ctx, waiting, stopWaiting)
+	run, err := claim.Run(running, signals.c)
+	reporting, stopReporting := signals.until(ctx)
+	defer stopReporting()
+	approval = claim.Report(reporting, run)
+	if err != nil {
+		return fmt.Errorf("the command was not run: %w", err)
+	}
+	return a.gateResult(approval, run.ExitCode)
+}
+
+// gateResult ends a gate. Its stdout is the command's, but for a last line
+// under --json.
+func (a *app) gateResult(approval client.Approval, status int) error {
+	return cmp.Or[error](a.result(approval, func() {}), exit(status))
+}
+
+func outcomeStatus(approval client.Approval) int {
+	switch approval.Status {
+	case client.Approved:
+		return 0
+	case client.Denied:
+		return exitDenied
+	default:
+		return exitNoDecision
+	}
+}

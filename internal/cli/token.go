@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coordigent/coordigent/client"
+)
+
+func (a *app) tokenCommand() *cobra.Command {
+	var want client.NewToken
+	cmd := &cobra.Command{
+		Use:   "token",
+		Short: "Make a bearer token for a person or one agent",
+		Long: `Make a bearer token and print it. It is shown once; the gateway keeps only a hash.
+
+An agent's token has that agent's rights, and never decides a request.`,
+		Example: `curl -H "Authorization: Bearer $(coord token)" http://127.0.0.1:4242/api/approvals
+coord token --agent api`,
+		Args: takes(0, 0),
+		RunE: a.calling(func(ctx context.Context, c *client.Client, _ []string) error {
+			token, err := c.CreateToken(ctx, want)
+			if err != nil {
+				return err
+			}
+			return a.result(token, func() { a.print("%s", token.Token) })
+		}),
+	}
+	cmd.Flags().StringVar(&want.Agent, "agent", "", "make it for this `AGENT` of yours")
+	cmd.Flags().StringVar(&want.Person, "person", "", "make it for the person of this `NAME` (admin only)")
+	cmd.MarkFlagsMutuallyExclusive("agent", "person")
+	cmd.AddCommand(
+		&cobra.Command{
+			Use: "list", Short: "List tokens", Args: takes(0, 0),
+			RunE: a.calling(func(ctx context.Context, c *client.Client, _ []string) error {
+				list, err := c.Tokens(ctx)
+				if err != nil {
+					return err
+				}
+				return a.result(list.Items, func() {
+					table(a, list.Items, "no token has been made", "ID\tPERSON\tAGENT\tMADE BY\tMADE", func(t client.Token) []string {
+						return []string{t.ID, t.Person, t.AgentID, t.IssuedBy, clock(t.CreatedAt)}
+					})
+				})
+			}),
+		},
+		&cobra.Command{
+			Use: "revoke ID", Short: "Revoke a token", Example: "coord token revoke 5d41402abc4b", Args: takes(1, 1),
+			RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+				token, err := c.RevokeToken(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				return a.result(token, func() { a.print("Revoked %s", token.ID) })
+			}),
+		},
+	)
+	return cmd
+}

@@ -1,0 +1,133 @@
+package gate
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/timers"
+)
+
+const (
+	poll       = 30 * time.Second // one long poll
+	maxBackoff = time.Second
+	// askPatience is how long to repeat a request that may have been stored.
+	askPatience = 10 * time.Second
+)
+
+// Waiter waits for one request, and rides out gateway restarts.
+type Waiter struct {
+	Client *client.Client
+	// Say shows a line of progress.
+	Say func(format string, args ...any)
+	// IsAgent says that this process is the agent that asked, so that what it
+	// reads counts as delivered.
+	IsAgent bool
+}
+
+// Ask makes a request. It fails at once if there is no gateway, but repeats a
+// call whose answer was lost: the key makes that safe.
+func (w Waiter) Ask(ctx context.Context, request client.ApprovalRequest) (client.Approval, error) {
+	if request.Key == "" {
+		request.Key = "once-" + rand.Text()
+	}
+	// An interruption must not leave a card that this process never heard of.
+	ctx = context.WithoutCancel(ctx)
+	ask := func() (client.Approval, error) { return w.Client.RequestApproval(ctx, request) }
+	a, err := ask()
+	if cause, ok := errors.AsType[*net.OpError](err); !errors.Is(err, client.ErrUnavailable) || ok && cause.Op == "dial" {
+		return a, err
+	}
+	return w.persist(ctx, time.Now().Add(askPatience), ask)
+}
+
+// Wait returns the request once it has ended.
+func (w Waiter) Wait(ctx context.Context, a client.Approval) (client.Approval, error) {
+	said := map[string]bool{}
+	for a.Status == client.Pending {
+		for _, warning := range a.Warnings {
+			if !said[warning] {
+				said[warning] = true
+				w.Say("warning: %s", warning)
+			}
+		}
+		if a.Revision > 1 && w.IsAgent {
+			w.readThread(ctx, a, said)
+		}
+		next, err := w.persist(ctx, giveUpAt(a), func() (client.Approval, error) {
+			return w.Client.WaitApproval(ctx, a.ID, poll, a.Revision)
+		})
+		if err != nil {
+			return a, err
+		}
+		a = next
+	}
+	return a, nil
+}
+
+// giveUpAt is when to stop waiting for a gateway that is down. An answer typed
+// in time counts when the gateway is back, so that is well after the deadline:
+// as long again as the request had, within bounds.
+func giveUpAt(a client.Approval) time.Time {
+	return a.ExpiresAt.Add(min(max(a.ExpiresAt.Sub(a.CreatedAt), 30*time.Second), time.Hour))
+}
+
+// readThread shows what people have written to the agent on the request's
+// thread. It is a courtesy: whatever fails stays in the inbox.
+func (w Waiter) readThread(ctx context.Context, a client.Approval, said map[string]bool) {
+	thread, _ := w.Client.Thread(ctx, a.ThreadID, client.Page{})
+	for _, m := range thread.Messages {
+		if m.Kind == "text" && m.FromKind == "person" && !said[m.MessageID] {
+			said[m.MessageID] = true
+			w.Say("%s writes: %s", m.From, m.Text)
+			_, _ = w.Client.MarkDelivered(ctx, a.AgentID, m.MessageID)
+		}
+	}
+}
+
+// Receive records that the agent has learnt the outcome. If that fails, the
+// card only goes on saying that it has not.
+func (w Waiter) Receive(ctx context.Context, a client.Approval) client.Approval {
+	if w.IsAgent {
+		if received, err := w.Client.ReceiveOutcome(ctx, a.ID); err == nil {
+			return received
+		}
+	}
+	return a
+}
+
+// Withdraw cancels a request whose waiter was interrupted.
+func (w Waiter) Withdraw(ctx context.Context, a client.Approval) (client.Approval, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	withdrawn, err := w.persist(ctx, giveUpAt(a), func() (client.Approval, error) {
+		return w.Client.CancelApproval(ctx, a.ID, "the waiting command was interrupted")
+	})
+	if refusal, ok := errors.AsType[*client.Error](err); ok && !errors.Is(err, client.ErrUnavailable) {
+		return a, fmt.Errorf("%w, and nothing was run; %w", ErrInterrupted, refusal)
+	} else if err != nil {
+		return a, fmt.Errorf("%w, and nothing was run; the gateway did not answer, so withdraw the card later with `coord approval cancel %s`", ErrInterrupted, a.ID)
+	}
+	return withdrawn, nil
+}
+
+// persist repeats a call for as long as the gateway is unavailable, until limit.
+func (w Waiter) persist(ctx context.Context, limit time.Time, call func() (client.Approval, error)) (client.Approval, error) {
+	var lastFailure time.Time
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, maxBackoff) {
+		a, err := call()
+		if !errors.Is(err, client.ErrUnavailable) || time.Now().After(limit) {
+			return a, err
+		}
+		if time.Since(lastFailure) > poll {
+			w.Say("%v; still trying", err)
+		}
+		if lastFailure = time.Now(); !timers.Sleep(ctx, pause) {
+			return a, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,74 @@
+// Package repo tells which git repository a folder is in, without running git.
+package repo
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/coordigent/coordigent/internal/names"
+)
+
+// Namespace names the repository around dir, alike for all its clones and
+// worktrees: by its origin, or else by its main folder. Outside a repository it
+// is the default namespace.
+func Namespace(dir string) string {
+	git, ok := commonDir(dir)
+	if !ok {
+		return names.DefaultNamespace
+	}
+	name := originName(read(filepath.Join(git, "config")))
+	if name == "" {
+		name = filepath.Base(strings.TrimSuffix(git, string(filepath.Separator)+".git"))
+	}
+	return names.Slug(strings.TrimSuffix(name, ".git"))
+}
+
+// commonDir finds the git folder that all of a repository's worktrees share.
+func commonDir(dir string) (string, bool) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", false
+	}
+	for {
+		git := filepath.Join(dir, ".git")
+		if info, err := os.Stat(git); err == nil {
+			if target, ok := strings.CutPrefix(read(git), "gitdir:"); ok && !info.IsDir() {
+				git = resolve(dir, target)
+			}
+			return resolve(git, read(filepath.Join(git, "commondir"))), true
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", false
+		}
+		dir = parent
+	}
+}
+
+func originName(config string) string {
+	inOrigin := false
+	for line := range strings.Lines(config) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
+			inOrigin = line == `[remote "origin"]`
+		} else if key, url, _ := strings.Cut(line, "="); inOrigin && strings.TrimSpace(key) == "url" {
+			url = strings.TrimSuffix(strings.Trim(url, " \t\"/"), "/.git")
+			return url[strings.LastIndexAny(url, `/:\`)+1:]
+		}
+	}
+	return ""
+}
+
+func resolve(base, path string) string {
+	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+// read returns a file's text, or "" if it cannot be read.
+func read(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
