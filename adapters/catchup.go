@@ -28,6 +28,8 @@ const (
 	// maxWatched is how many conversations are caught up on, besides all cards.
 	// It is what Slack lets an app read in a minute.
 	maxWatched = 50
+
+	leftoverWait = 5 * time.Second
 )
 
 func (w watched) member() string {
@@ -57,6 +59,9 @@ func watchThread(tx *store.Tx, chat chatKey, root MessageID, private bool) {
 // OpenThreads implements Sink: the pending cards by deadline, then the chats
 // they stand in, then the latest conversations.
 func (l *line) OpenThreads(ctx context.Context) ([]OpenThread, error) {
+	// A post that was under way when the gateway died is up but not recorded.
+	// Trying it again finds it, and only then is its thread known.
+	l.hub.dispatcher.AwaitLeftovers(ctx, leftoverWait, l.serves)
 	return store.Read(ctx, l.hub.Store, func(tx *store.Tx) ([]OpenThread, error) {
 		var (
 			cards, conversations []OpenThread

@@ -27,6 +27,8 @@ func (l *line) chat(id string) chatKey {
 	return chatKey(l.Platform.Name() + "/" + l.Platform.Account() + "/" + id)
 }
 
+func (l *line) serves(chat string) bool { return l.hub.lineOf(chatKey(chat)) == l }
+
 func (l *line) privateChats(person people.Person) []chatKey {
 	var chats []chatKey
 	for _, account := range person.Accounts {
@@ -70,7 +72,7 @@ func (l *line) Live() {
 	l.mu.Unlock()
 	if !was {
 		l.hub.Log.Info("connected", "platform", l.Platform.Name())
-		l.hub.dispatcher.Nudge(func(chat string) bool { return l.hub.lineOf(chatKey(chat)) == l })
+		l.hub.dispatcher.Nudge(l.serves)
 	}
 }
 

@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -55,9 +56,10 @@ func (r *Retry) Error() string { return r.Cause }
 
 // Dispatcher runs one worker for each chat that has jobs.
 type Dispatcher[T any] struct {
-	store  *store.Store
-	sender Sender[T]
-	log    *slog.Logger
+	store   *store.Store
+	sender  Sender[T]
+	log     *slog.Logger
+	started time.Time
 
 	mu      sync.Mutex
 	workers map[string]*worker[T]
@@ -65,7 +67,7 @@ type Dispatcher[T any] struct {
 
 // NewDispatcher returns a dispatcher that has not started.
 func NewDispatcher[T any](st *store.Store, sender Sender[T], log *slog.Logger) *Dispatcher[T] {
-	return &Dispatcher[T]{store: st, sender: sender, log: log, workers: map[string]*worker[T]{}}
+	return &Dispatcher[T]{store: st, sender: sender, log: log, started: time.Now(), workers: map[string]*worker[T]{}}
 }
 
 // Run delivers jobs until ctx ends.
@@ -73,7 +75,6 @@ func (d *Dispatcher[T]) Run(ctx context.Context) {
 	const settle = 20 * time.Millisecond // lets a burst of jobs cost one read
 	var (
 		running sync.WaitGroup
-		started = time.Now()
 		watcher = d.store.Watch(string(busyChats))
 		vacancy = make(chan struct{}, 1)
 	)
@@ -86,7 +87,7 @@ func (d *Dispatcher[T]) Run(ctx context.Context) {
 			wait = time.Second
 		}
 		for _, chat := range chats {
-			if w := d.hire(chat, started); w != nil {
+			if w := d.hire(chat); w != nil {
 				running.Go(func() {
 					w.run(ctx)
 					d.dismiss(chat)
@@ -107,7 +108,7 @@ func (d *Dispatcher[T]) Run(ctx context.Context) {
 }
 
 // hire returns a new worker for a chat that is served and has none.
-func (d *Dispatcher[T]) hire(chat string, started time.Time) *worker[T] {
+func (d *Dispatcher[T]) hire(chat string) *worker[T] {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	pace, served := d.sender.Pace(chat)
@@ -115,7 +116,7 @@ func (d *Dispatcher[T]) hire(chat string, started time.Time) *worker[T] {
 		return nil
 	}
 	d.workers[chat] = &worker[T]{
-		store: d.store, sender: d.sender, log: d.log.With("chat", chat), chat: chat, pace: pace, started: started,
+		store: d.store, sender: d.sender, log: d.log.With("chat", chat), chat: chat, pace: pace, started: d.started,
 		nudged: make(chan struct{}, 1), failed: map[string]bool{}, tried: map[string]bool{},
 	}
 	return d.workers[chat]
@@ -137,6 +138,37 @@ func (d *Dispatcher[T]) Nudge(match func(chat string) bool) {
 			signal(w.nudged)
 		}
 	}
+}
+
+// AwaitLeftovers waits, for at most limit, until the chats that match have done
+// the jobs queued before this dispatcher was made, or are stuck for good.
+func (d *Dispatcher[T]) AwaitLeftovers(ctx context.Context, limit time.Duration, match func(chat string) bool) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	leftovers := func(tx *store.Tx) (bool, error) {
+		return slices.ContainsFunc(Chats(tx), func(chat string) bool { return match(chat) && d.hasLeftover(tx, chat) }), nil
+	}
+	for first := true; first || timers.Sleep(ctx, 50*time.Millisecond); first = false {
+		if left, _ := store.Read(ctx, d.store, leftovers); !left {
+			return
+		}
+		if first {
+			d.Nudge(match)
+		}
+	}
+}
+
+func (d *Dispatcher[T]) hasLeftover(tx *store.Tx, chat string) bool {
+	if trouble, _ := TroubleIn(tx, chat); trouble.Fix != "" {
+		return false
+	}
+	for class := range Class(Classes) {
+		head := jobs[T]().All(tx, store.Values(queue(chat, class).Peek(tx, store.Span{Limit: 1})))
+		if len(head) > 0 && !head[0].QueuedAt.After(d.started) {
+			return true
+		}
+	}
+	return false
 }
 
 func signal(c chan struct{}) {
