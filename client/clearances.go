@@ -1,0 +1,59 @@
+package client
+
+import "context"
+
+// Requirement is one approval that a tool call needs.
+type Requirement struct {
+	Approvers []string `json:"approvers,omitempty" maxItems:"100" doc:"Any one of them meets it. Default: the gateway's approvers"`
+	Quorum    int      `json:"quorum,omitempty" doc:"Only 1 is supported"`
+	ExpiresIn string   `json:"expires_in,omitempty" doc:"Default: 24h"`
+	Reason    string   `json:"reason,omitempty" doc:"Why it is needed"`
+}
+
+// ToolCall is a call that the calling agent must not make without approval.
+type ToolCall struct {
+	Spending
+
+	Call  string `json:"call" maxLength:"200" doc:"As in the session's events"`
+	Title string `json:"title"`
+	// Requirements must all be met. With none, there is one of the defaults.
+	Requirements []Requirement `json:"requirements,omitempty" maxItems:"20"`
+	// Prompt says that the coding client is itself asking in its terminal. The
+	// card waits for COORD_AWAY_AFTER, and is withdrawn if the session moves on.
+	// A call that a policy's card has just cleared needs no second one.
+	Prompt bool `json:"prompt,omitempty" doc:"The client is itself asking, in its terminal"`
+	// Question says that Action is a question. Its answer is the approval's note.
+	Question bool     `json:"question,omitempty" doc:"The action is a question, and the answer is the note"`
+	Choices  []string `json:"choices,omitempty" maxItems:"6" doc:"Answers to offer as buttons"`
+}
+
+// Clearance is the answer to a ToolCall.
+type Clearance struct {
+	// Cleared says that the call may go ahead, once. Approvals then holds what
+	// was spent on it, and otherwise the pending requests to wait for.
+	Cleared   bool       `json:"cleared"`
+	Approvals []Approval `json:"approvals" nullable:"false"`
+}
+
+// ClearToolCall spends the approvals that a call needs, if the agent holds them
+// all. Otherwise it spends nothing, and asks for those that are missing and not
+// yet asked for. Wait for them, and then call again with the same Attempt.
+func (c *Client) ClearToolCall(ctx context.Context, call ToolCall) (Clearance, error) {
+	return post[Clearance](ctx, c, "/api/session/clearances", call)
+}
+
+// ApproveForSession approves a tool call, and lets its agent repeat that exact
+// call for an hour, or until it ends.
+func (c *Client) ApproveForSession(ctx context.Context, id, note string) (Approval, error) {
+	return post[Approval](ctx, c, path("/api/approvals/%s/allowance", id), Allowing{note})
+}
+
+// Allowing is the note of an approval for a session.
+type Allowing struct {
+	Note string `json:"note,omitempty"`
+}
+
+// RevokeAllowance ends what ApproveForSession began.
+func (c *Client) RevokeAllowance(ctx context.Context, id string) (Approval, error) {
+	return post[Approval](ctx, c, path("/api/approvals/%s/revoke", id), nil)
+}

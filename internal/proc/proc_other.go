@@ -1,0 +1,11 @@
+//go:build !linux && !darwin
+
+package proc
+
+func machine() string { return "" }
+
+func lookUp(int) (info, bool) { return info{}, false }
+
+func hidden(int) bool { return false }
+
+func runsCommandLine(int) bool { return true }
