@@ -36,6 +36,10 @@ func (r *Relay) candidates(tx *store.Tx, address string) []Agent {
 	if agent, ok := GetAgent(tx, AgentID(handle)); ok && (namespace == "" || namespace == agent.Namespace) {
 		return []Agent{agent}
 	}
+	// A full name is unique, so no username or id can make it ambiguous.
+	if id, ok := agentNames.Get(tx, namespace+"/"+handle); ok {
+		return agents.All(tx, []string{string(id)})
+	}
 	ids := withHandle(tx, handle)
 	if username, ok := strings.CutPrefix(handle, strings.ToLower(r.config.Org)+"-"); ok {
 		ids = append(ids, withHandle(tx, username)...)

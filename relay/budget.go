@@ -24,25 +24,25 @@ type handing struct {
 // These are written without being read, so that many can write to one agent at
 // once. Their versions tell which came last.
 const (
-	handed      = store.Table[string, handing]("handed")        // per agent, and per agent and thread
+	handed      = store.Table[string, handing]("handed")        // per agent, and per party and thread
 	freshStarts = store.Table[string, time.Time]("fresh-start") // per agent: when a person last acted
 	deadLetters = store.Log("dead-letters")                     // per owner
 	expiries    = timers.Queue("message-expiry")
 )
 
-func onThread(agent string, thread ThreadID) string { return agent + "/" + string(thread) }
+func onThread(party string, thread ThreadID) string { return party + "/" + string(thread) }
 
 func noteHanded(tx *store.Tx, m Message) {
 	if m.From.Kind == SystemParty {
 		return // a notice neither lengthens a chain nor ends it
 	}
 	for _, to := range m.To {
+		h := handing{m.ID, m.Hop, m.SentAt}
+		handed.Put(tx, onThread(to.ID, m.Thread), h)
 		if to.Kind != AgentParty {
 			continue
 		}
-		h := handing{m.ID, m.Hop, m.SentAt}
 		handed.Put(tx, to.ID, h)
-		handed.Put(tx, onThread(to.ID, m.Thread), h)
 		if m.From.Kind == PersonParty {
 			freshStarts.Put(tx, to.ID, m.SentAt)
 		}
@@ -62,7 +62,8 @@ func lastHanded(tx *store.Tx, to Party, thread ThreadID) Message {
 // of the one on its thread and the one the sender was last handed, unless a
 // person has acted since.
 func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
-	if s.caller.OnBehalf {
+	// In a coding client's shell, it is not the owner who types --as.
+	if s.caller.OnBehalf && s.caller.Shell == "" {
 		freshStarts.Put(tx, s.from.ID, tx.Now())
 		m.Hop = 1
 		return nil
@@ -82,7 +83,10 @@ func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
 		return nil
 	}
 
-	m.ID, m.Thread, m.SentAt = MessageID(newID()), s.Thread, tx.Now()
+	m.ID, m.SentAt = MessageID(newID()), tx.Now()
+	if s.Thread != "" {
+		m.Thread = s.thread.ID
+	}
 	m.Refusal = fmt.Sprintf("it would be hop %d of a chain of agents, and the limit is %d", m.Hop, r.config.MaxHops)
 	messages.Put(tx, m.ID, *m)
 	deadLetters.Of(string(s.from.Owner)).Append(tx, string(m.ID))

@@ -43,8 +43,8 @@ type Message struct {
 
 	// Private keeps it from all but its sender, its recipients and their owners.
 	Private bool `json:"private,omitempty"`
-	// Aside says that it was addressed to a person by name, and so belongs in
-	// their private chat wherever the rest of the thread is shown.
+	// Aside says that it is between a person and an agent, and belongs in the
+	// person's private chat wherever the rest of the thread is shown.
 	Aside bool `json:"aside,omitempty"`
 
 	Hop       int       `json:"hop,omitempty"` // its place in a chain of agents
@@ -124,7 +124,11 @@ func (m Message) visibleTo(tx *store.Tx, caller people.Caller) bool {
 		return true
 	}
 	thread, _ := threads.Get(tx, m.Thread)
-	return !m.Private && anyOpenTo(thread.Members, caller)
+	// An agent overhears only those who could have written to it, or a shared
+	// thread would carry what the access rules refuse.
+	return !m.Private && slices.ContainsFunc(thread.Members, func(member Party) bool {
+		return member.OpenTo(caller) && (caller.Agent == "" || checkAccess(tx, m.From, member) == nil)
+	})
 }
 
 func anyOpenTo(parties []Party, caller people.Caller) bool {

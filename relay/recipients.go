@@ -25,7 +25,8 @@ func (r *Relay) recipients(tx *store.Tx, s sending) ([]Recipient, error) {
 	case s.Thread == "":
 		return nil, fault.New(fault.Invalid, "recipient_required", "say whom the message is for (--to), or which thread it is on (--thread)")
 	}
-	answering := s.named || s.from.Kind == AgentParty && s.question.ID != ""
+	// A person speaks to the whole thread, unless they were taken aside.
+	answering := s.named || s.question.Aside || s.from.Kind == AgentParty && s.question.ID != ""
 	if to := s.question.answerGoesTo(); answering && to.Kind != SystemParty && to.ID != s.from.ID {
 		return one(tx, s.from, to)
 	}
@@ -61,13 +62,17 @@ func one(tx *store.Tx, from, to Party) ([]Recipient, error) {
 		return nil, fault.New(fault.Invalid, "self_message", "%s cannot send a message to itself; name someone else", from)
 	case to.Kind == PersonParty && from.Kind == PersonParty:
 		return nil, fault.New(fault.Invalid, "not_an_agent", "%s is a person, and people write only to agents here; `coord agent list` shows them", to)
-	case to.Kind == AgentParty:
-		agent, _ := GetAgent(tx, AgentID(to.ID))
-		if err := agent.RequireLive(); err != nil {
-			return nil, err
-		}
 	}
-	return []Recipient{{Party: to}}, nil
+	return []Recipient{{Party: to}}, requireReachable(tx, to)
+}
+
+// requireReachable refuses an agent that has ended.
+func requireReachable(tx *store.Tx, p Party) error {
+	if p.Kind != AgentParty {
+		return nil
+	}
+	agent, _ := GetAgent(tx, AgentID(p.ID))
+	return agent.RequireLive()
 }
 
 // broadcast reaches a namespace. Jobs are left out, since they read no mail but

@@ -25,6 +25,9 @@ type Draft struct {
 	ReplyTo string
 	// Namespace is where a person stands, which is what "everyone" means to them.
 	Namespace string
+	// Aside says that a person wrote it in their private chat, so that neither it
+	// nor its answer may be shown with the rest of the thread.
+	Aside bool
 }
 
 // sending is a draft on its way through the checks.
@@ -68,7 +71,7 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 	if s.Thread == "" {
 		s.thread.Private = toPerson || s.from.Kind != AgentParty
 	}
-	m.Aside = toPerson && s.To != ""
+	m.Aside = s.isAside(m.To)
 	m.Private = s.thread.Private || m.Aside || toPerson && s.question.Private
 	if s.from.Kind == AgentParty && !toPerson {
 		if err := r.spendHop(tx, s, &m); err != nil {
@@ -81,7 +84,7 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 // prepare finds the sender, the thread and the question.
 func (r *Relay) prepare(tx *store.Tx, caller people.Caller, draft Draft) (s sending, err error) {
 	s = sending{Draft: draft, caller: caller}
-	s.To, s.Subject = strings.TrimSpace(s.To), strings.Join(strings.Fields(s.Subject), " ")
+	s.To, s.ReplyTo, s.Subject = strings.TrimSpace(s.To), strings.TrimSpace(s.ReplyTo), strings.Join(strings.Fields(s.Subject), " ")
 	if err := r.checkSize(s.Draft); err != nil {
 		return s, err
 	}
@@ -104,10 +107,25 @@ func (r *Relay) prepare(tx *store.Tx, caller people.Caller, draft Draft) (s send
 	if s.thread, err = GetThread(tx, caller, s.Thread); err != nil {
 		return s, err
 	}
-	if !s.named {
+	// In chat, what a person answers is told by where they type.
+	if !s.named && !caller.InChat() {
 		s.question = lastHanded(tx, s.from, s.thread.ID)
 	}
 	return s, nil
+}
+
+// isAside reports whether the message is for the eyes of one person and the agent
+// alone. The answer to an aside is one too, whichever of the two gives it.
+func (s sending) isAside(to []Recipient) bool {
+	toAsker := len(to) == 1 && to[0].ID == s.question.From.ID
+	switch {
+	case toAsker && s.question.Aside:
+		return true
+	case s.from.Kind == PersonParty:
+		return s.Aside
+	}
+	// A person who is named, here or as a return address, did not ask in the open.
+	return to[0].Kind == PersonParty && (s.To != "" || !toAsker && s.question.ReplyTo != nil)
 }
 
 // answerGoesTo is where an answer to m belongs.
@@ -119,11 +137,11 @@ func (m Message) answerGoesTo() Party {
 }
 
 // answersTo reports whether the message is an answer that to is owed, which
-// needs no access rule of its own for as long as the asker keeps theirs.
+// needs no access rule of its own for as long as the asker can reach both ends.
 func (s sending) answersTo(tx *store.Tx, to Party) bool {
 	q := s.question
 	return (s.named || q.ReplyTo != nil) && q.recipient(s.from.ID) >= 0 &&
-		q.answerGoesTo().ID == to.ID && checkAccess(tx, q.From, s.from) == nil
+		q.answerGoesTo().ID == to.ID && checkAccess(tx, q.From, s.from) == nil && checkAccess(tx, q.From, to) == nil
 }
 
 // returnAddress resolves ReplyTo. A sender cannot use it to have an answer
@@ -136,6 +154,9 @@ func (r *Relay) returnAddress(tx *store.Tx, s sending) (*Party, error) {
 		return &s.from, nil
 	}
 	party, err := r.findParty(tx, s.caller, s.ReplyTo)
+	if err == nil {
+		err = requireReachable(tx, party)
+	}
 	if err != nil {
 		return nil, err
 	}
