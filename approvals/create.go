@@ -23,6 +23,7 @@ const (
 const (
 	idLength   = 8
 	maxScripts = 100
+	maxProse   = 20_000 // characters of a detail or a note
 	refPrefix  = "approval:"
 
 	owner    = "owner"
@@ -162,6 +163,8 @@ func (spec Spec) check() error {
 		return fault.New(fault.Invalid, "invalid_expiry", "a request must expire in the future, and within 30 days (720h)")
 	case spec.Quorum < 0 || spec.Quorum > 1:
 		return fault.New(fault.Invalid, "quorum_unsupported", "a quorum of %d is not supported: any one approver decides. Leave the quorum out", spec.Quorum)
+	case strings.TrimSpace(spec.Action.Text) == "" && (spec.Action.Text != "" || len(spec.Action.Scripts) > 0):
+		return fault.New(fault.Invalid, "action_required", "the action is blank, so the card could not show what it grants; say what will be done")
 	case len(spec.Action.Scripts) > maxScripts:
 		return fault.New(fault.Invalid, "too_long", "the action names %d scripts and the limit is %d", len(spec.Action.Scripts), maxScripts)
 	}
@@ -170,14 +173,21 @@ func (spec Spec) check() error {
 		limit      int
 	}{
 		{"title", spec.Title, 200},
-		{"detail", spec.Detail, 20_000},
+		{"detail", spec.Detail, maxProse},
 		{"action", spec.Action.Text, 200_000},
 		{"folder", spec.Action.Dir, 4096},
 		{"key", spec.Key, 255},
 	} {
-		if n := utf8.RuneCountInString(field.text); n > field.limit {
-			return fault.New(fault.Invalid, "too_long", "the %s has %d characters and the limit is %d; shorten it", field.name, n, field.limit)
+		if err := checkLength(field.name, field.text, field.limit); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func checkLength(name, text string, limit int) error {
+	if n := utf8.RuneCountInString(text); n > limit {
+		return fault.New(fault.Invalid, "too_long", "the %s has %d characters and the limit is %d; shorten it", name, n, limit)
 	}
 	return nil
 }

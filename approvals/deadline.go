@@ -14,9 +14,12 @@ const (
 	deadlines = timers.Queue("approval-deadline")
 
 	// maxHold bounds the wait for answers that were given in time but have not
-	// been read, counted from the deadline or from the gateway's start.
+	// been read, counted from when this process found the deadline passed.
 	maxHold     = 30 * time.Second
 	holdRecheck = 250 * time.Millisecond
+	// stall is how late a deadline must be found to show that the machine slept
+	// or the store was away. The chats may not know yet that they missed anything.
+	stall = 5 * time.Second
 )
 
 // HoldExpiryWhile has a request's expiry wait, briefly, for as long as unread
@@ -31,10 +34,8 @@ func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.L
 	deadlines.Run(ctx, st, log, func(tx *store.Tx, id string) {
 		r, _ := requests.Get(tx, ID(id))
 		switch {
-		case r.Status == Pending && s.held(tx, r):
-			deadlines.Set(tx, tx.Now().Add(holdRecheck), id)
 		case r.Status == Pending:
-			s.end(tx, r, Expired, Outcome{})
+			s.expire(tx, r)
 		case r.Status == Approved && tx.Now().Before(r.Grant.LapsesAt):
 			deadlines.Set(tx, r.Grant.LapsesAt, id)
 		case r.Grant.open():
@@ -45,9 +46,21 @@ func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.L
 	})
 }
 
-func (s *Service) held(tx *store.Tx, r Request) bool {
-	if tx.Now().Sub(r.ExpiresAt) >= maxHold && tx.Now().Sub(s.started) >= maxHold {
-		return false
+// expire ends a request whose deadline has passed, unless an answer that was
+// given in time may still be on its way.
+func (s *Service) expire(tx *store.Tx, r Request) {
+	first := r.OverdueAt.Before(s.started)
+	if first {
+		r.OverdueAt = tx.Now()
 	}
-	return slices.ContainsFunc(s.mayHold, func(unread func(*store.Tx, Request) bool) bool { return unread(tx, r) })
+	stalled := s.started.Before(r.ExpiresAt) && r.OverdueAt.Sub(r.ExpiresAt) > stall
+	unread := slices.ContainsFunc(s.mayHold, func(unread func(*store.Tx, Request) bool) bool { return unread(tx, r) })
+	if !stalled && !unread || tx.Now().Sub(r.OverdueAt) >= maxHold {
+		s.end(tx, r, Expired, Outcome{})
+		return
+	}
+	if first {
+		requests.Put(tx, r.ID, r) // nothing that anyone watches has changed
+	}
+	deadlines.Set(tx, tx.Now().Add(holdRecheck), string(r.ID))
 }

@@ -64,6 +64,9 @@ func (s *Service) Decide(tx *store.Tx, caller people.Caller, id ID, d Decision) 
 	if err := s.MayDecide(tx, caller, r, d.At); err != nil {
 		return Request{}, err
 	}
+	if err := checkLength("note", d.Note, maxProse); err != nil {
+		return Request{}, err
+	}
 	if d.Approve && r.Action.Text != "" {
 		r.Grant.LapsesAt = r.ExpiresAt
 		if least := tx.Now().Add(minGrantLife); least.After(r.ExpiresAt) {
@@ -91,6 +94,9 @@ func (s *Service) Cancel(tx *store.Tx, caller people.Caller, id ID, note string)
 		return r, err
 	case r.Status != Pending:
 		return Request{}, r.ended()
+	}
+	if err := checkLength("note", note, maxProse); err != nil {
+		return Request{}, err
 	}
 	outcome := Outcome{Via: caller.Via, Note: strings.TrimSpace(note)}
 	if !caller.IsAgent() {

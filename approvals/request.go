@@ -43,6 +43,7 @@ type Request struct {
 	Approvers Approvers `json:"approvers"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
+	OverdueAt time.Time `json:"overdue_at,omitzero"` // when its expiry began to be held
 	Warnings  []string  `json:"warnings,omitempty"`
 
 	Status  Status  `json:"status"`
