@@ -55,7 +55,8 @@ func New(config Config) (*Client, error) {
 		return nil, errors.New("the token holds a space or an unusual character; copy it again")
 	}
 	if config.HTTPClient == nil {
-		config.HTTPClient = http.DefaultClient
+		// A redirect turns a POST into a GET, whose answer would pass for success.
+		config.HTTPClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	}
 	return &Client{config: config}, nil
 }

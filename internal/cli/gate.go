@@ -20,10 +20,12 @@ type requestFlags struct {
 	client.ApprovalRequest
 
 	expires time.Duration
+	given   func(flag string) bool
 }
 
 func (f *requestFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	f.given = flags.Changed
 	flags.SetInterspersed(false) // what follows the command's name is the command's
 	flags.StringVar(&f.Title, "title", "", "what the request is for (default: the command)")
 	flags.StringVar(&f.Detail, "detail", "", "why, for the approver to read")
@@ -46,6 +48,11 @@ func (f *requestFlags) request(scope client.Scope) (client.ApprovalRequest, erro
 		return r, usagef("--expires must be more than 0, such as 24h")
 	case f.Quorum < 1:
 		return r, usagef("--quorum must be at least 1")
+	// An unset shell variable must not quietly loosen the request.
+	case f.given("approvers") && len(f.Approvers) == 0:
+		return r, usagef("--approvers is empty; name someone, or leave it out")
+	case f.given("key") && f.Key == "":
+		return r, usagef("--key is empty; give one, or leave it out")
 	}
 	return r, nil
 }
@@ -97,9 +104,6 @@ func (a *app) gate(ctx context.Context, c *client.Client, flags *requestFlags, c
 	}
 	claim, err := w.Spend(waiting, approval, command)
 	if err != nil {
-		if waiting.Err() != nil {
-			err = gate.ErrInterrupted
-		}
 		return fmt.Errorf("the command was not run: %w", err)
 	}
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/coordigent/coordigent/internal/command"
@@ -41,12 +42,16 @@ func (s signals) release() { signal.Stop(s.c) }
 // it returns has been called, it takes no more signals.
 func (s signals) until(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	done := make(chan struct{})
+	stop, done := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(done)
 		for ctx.Err() == nil {
 			select {
 			case <-ctx.Done():
+			case <-stop:
+				if len(s.c) == 0 {
+					return
+				}
 			case sig := <-s.c:
 				if sig == os.Interrupt || sig == syscall.SIGTERM || sig == syscall.SIGHUP || sig == syscall.SIGQUIT {
 					cancel(signalled{sig})
@@ -54,7 +59,8 @@ func (s signals) until(ctx context.Context) (context.Context, func()) {
 			}
 		}
 	}()
-	return ctx, func() { cancel(nil); <-done }
+	// The first cause sticks, so a signal that has come must be given its turn.
+	return ctx, sync.OnceFunc(func() { close(stop); <-done; cancel(nil) })
 }
 
 // handOver ends a wait, and returns a context that has ended only if a signal

@@ -62,11 +62,32 @@ func (w Waiter) Spend(ctx context.Context, a client.Approval, c Command) (Claim,
 	if a.Grant != nil {
 		limit = a.Grant.LapsesAt
 	}
-	claim.approval, err = w.persist(ctx, limit, func() (client.Approval, error) {
-		// Cutting this call short could spend the grant without our knowing.
-		return w.Client.SpendGrant(context.WithoutCancel(ctx), a.ID, client.Spending{Scope: claim.scope, Attempt: claim.attempt})
+	// Cutting a call short could spend the grant without our knowing.
+	call, cancel := withGrace(ctx)
+	defer cancel()
+	spent, err := w.persist(ctx, limit, func() (client.Approval, error) {
+		return w.Client.SpendGrant(call, a.ID, client.Spending{Scope: claim.scope, Attempt: claim.attempt})
 	})
-	return claim, err
+	switch {
+	case err != nil && ctx.Err() != nil:
+		claim.disown(ctx, a.ID)
+		return Claim{}, ErrInterrupted
+	case err != nil:
+		return Claim{}, err
+	case spent.ID != a.ID || spent.Status != client.Approved || spent.Grant == nil || spent.Grant.SpentAt.IsZero():
+		return Claim{}, errors.New("the answer does not show the grant as spent; check that COORD_URL names a gateway, with nothing in between that answers for it")
+	}
+	claim.approval = spent
+	return claim, nil
+}
+
+// disown covers a grant that was spent by a call whose answer was lost, so that
+// the card does not say for ever that the command has started.
+func (c Claim) disown(ctx context.Context, id string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	defer cancel()
+	// If it was not spent, this is refused and there is nothing to put right.
+	_, _ = c.waiter.Client.ReportRun(ctx, id, client.Report{Run: client.Run{Error: ErrInterrupted.Error()}, Attempt: c.attempt})
 }
 
 const noContent = "0000000000000000000000000000000000000000000000000000000000000000"
@@ -93,8 +114,10 @@ func (c Claim) Run(ctx context.Context, signals <-chan os.Signal) (client.Run, e
 // Report tells the request's thread how the command ended.
 func (c Claim) Report(ctx context.Context, run client.Run) client.Approval {
 	w := c.waiter
+	call, cancel := withGrace(ctx)
+	defer cancel()
 	a, err := w.persist(ctx, time.Now().Add(reportPatience), func() (client.Approval, error) {
-		return w.Client.ReportRun(context.WithoutCancel(ctx), c.approval.ID, client.Report{Run: run, Attempt: c.attempt})
+		return w.Client.ReportRun(call, c.approval.ID, client.Report{Run: run, Attempt: c.attempt})
 	})
 	if err != nil {
 		w.Say("the card will not show how the command ended: %v", err)

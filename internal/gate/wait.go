@@ -17,6 +17,8 @@ const (
 	maxBackoff = time.Second
 	// askPatience is how long to repeat a request that may have been stored.
 	askPatience = 10 * time.Second
+	// grace is how long an interruption waits for a call that changes something.
+	grace = 3 * time.Second
 )
 
 // Waiter waits for one request, and rides out gateway restarts.
@@ -35,14 +37,27 @@ func (w Waiter) Ask(ctx context.Context, request client.ApprovalRequest) (client
 	if request.Key == "" {
 		request.Key = "once-" + rand.Text()
 	}
-	// An interruption must not leave a card that this process never heard of.
-	ctx = context.WithoutCancel(ctx)
+	// An interruption should not leave a card that this process never heard of.
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	limit := time.Now().Add(askPatience)
 	ask := func() (client.Approval, error) { return w.Client.RequestApproval(ctx, request) }
 	a, err := ask()
-	if cause, ok := errors.AsType[*net.OpError](err); !errors.Is(err, client.ErrUnavailable) || ok && cause.Op == "dial" {
-		return a, err
+	cause, _ := errors.AsType[*net.OpError](err)
+	if errors.Is(err, client.ErrUnavailable) && (cause == nil || cause.Op != "dial") && time.Now().Before(limit) {
+		a, err = w.persist(ctx, limit, ask)
 	}
-	return w.persist(ctx, time.Now().Add(askPatience), ask)
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("%w before the gateway answered; `coord approval list` shows whether it has the request", ErrInterrupted)
+	}
+	return a, err
+}
+
+// withGrace returns a context that ends a little after ctx does.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { timers.Sleep(later, grace); cancel() })
+	return later, func() { stop(); cancel() }
 }
 
 // Wait returns the request once it has ended.
@@ -102,7 +117,7 @@ func (w Waiter) Receive(ctx context.Context, a client.Approval) client.Approval 
 
 // Withdraw cancels a request whose waiter was interrupted.
 func (w Waiter) Withdraw(ctx context.Context, a client.Approval) (client.Approval, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
 	withdrawn, err := w.persist(ctx, giveUpAt(a), func() (client.Approval, error) {
 		return w.Client.CancelApproval(ctx, a.ID, "the waiting command was interrupted")
