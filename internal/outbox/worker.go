@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -138,6 +139,9 @@ func (w *worker[T]) backOff(ctx context.Context, job Job[T], err error) {
 	retry, known := errors.AsType[*Retry](err)
 	if known && retry.Fix == "" {
 		w.log.Info("the platform asked for a pause", "pause", retry.After)
+		if retry.After > maxBackoff {
+			w.reportTrouble(ctx, fmt.Sprintf("%s (asked to wait %s)", retry.Cause, retry.After), "")
+		}
 		timers.Sleep(ctx, max(retry.After, w.pace))
 		return
 	}
@@ -150,9 +154,7 @@ func (w *worker[T]) backOff(ctx context.Context, job Job[T], err error) {
 		w.tried[job.ID] = true
 	}
 	if ctx.Err() == nil && (known || w.failures >= patience) {
-		w.log.Warn("cannot post to a chat", "cause", err, "fix", fix)
-		// If this fails, the next failure records the trouble.
-		_ = w.store.Update(ctx, func(tx *store.Tx) error { w.setTrouble(tx, err.Error(), fix); return nil })
+		w.reportTrouble(ctx, err.Error(), fix)
 	}
 	timers.Sleep(ctx, w.pace)
 	select {
@@ -160,6 +162,12 @@ func (w *worker[T]) backOff(ctx context.Context, job Job[T], err error) {
 	case <-w.nudged:
 	case <-time.After(min(time.Second<<min(w.failures-1, 8), maxBackoff) - w.pace):
 	}
+}
+
+func (w *worker[T]) reportTrouble(ctx context.Context, cause, fix string) {
+	w.log.Warn("cannot post to a chat", "cause", cause, "fix", fix)
+	// If this fails, the next failure records the trouble.
+	_ = w.store.Update(ctx, func(tx *store.Tx) error { w.setTrouble(tx, cause, fix); return nil })
 }
 
 // setTrouble records why the chat is stuck; an empty cause says that it is not.
