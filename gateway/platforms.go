@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -10,9 +11,24 @@ import (
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/adapters/slack"
 	"github.com/coordigent/coordigent/adapters/telegram"
+	"github.com/coordigent/coordigent/client"
 )
 
 const telegramWebhook = "/telegram/webhook"
+
+// CheckBots asks each chat platform about its bot, as a running gateway's health
+// check does, and posts nothing. It passes over a bot whose settings are
+// malformed, which [LoadSettings] reports.
+func (s Settings) CheckBots(ctx context.Context) []client.Check {
+	var checks []client.Check
+	connections, _, _ := s.platforms(slog.New(slog.DiscardHandler))
+	for _, connection := range connections {
+		for _, f := range connection.Platform.Check(ctx) {
+			checks = append(checks, client.Check{Level: string(f.Level), Text: f.Text, Fix: f.Fix})
+		}
+	}
+	return checks
+}
 
 // platforms makes the chat platforms that the settings ask for, and the routes
 // that they receive on. It uses no network, so one that is down stops nothing.

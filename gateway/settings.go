@@ -52,6 +52,9 @@ type Settings struct {
 	ignored []string // names that start with COORD_ and are nothing like a setting
 }
 
+// Ignored has a warning for each name that [LoadSettings] passed over.
+func (s Settings) Ignored() []string { return slices.Clone(s.ignored) }
+
 // LoadSettings reads the settings in environ (as from [os.Environ]), and those
 // that it lacks from envFile or, if that is empty, from config.env in the home
 // folder. Its error lists every mistake, one on a line, and quotes no secret.

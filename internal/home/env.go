@@ -14,11 +14,14 @@ import (
 // Prefix starts the name of every setting.
 const Prefix = "COORD_"
 
+// Environment is the origin of a value that came from no file.
+const Environment = "the environment"
+
 // Env is the settings in force, by name. An empty value is no setting.
 type Env struct {
 	Dir    Dir
 	Values map[string]string
-	// Origins says where each value came from: "the environment", or a file and line.
+	// Origins says where each value came from: Environment, or a file and line.
 	Origins map[string]string
 }
 
@@ -31,7 +34,7 @@ func Load(environ []string, file string) (Env, error) {
 	env := Env{Values: map[string]string{}, Origins: map[string]string{}}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		env.set(name, value, "the environment")
+		env.set(name, value, Environment)
 	}
 	var errs []error
 	if file != "" {

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/gateway"
+	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/safetext"
+	"github.com/coordigent/coordigent/internal/version"
+)
+
+// botPatience is how long the platforms get to answer a check of their bots.
+const botPatience = 20 * time.Second
+
+func (e *examination) checkSettings(ctx context.Context) {
+	e.env, _ = home.Load(e.app.environ, e.envFile) // LoadSettings has the same errors
+	var err error
+	if e.settings, err = gateway.LoadSettings(ctx, e.app.environ, e.envFile); err == nil {
+		e.note(levelOK, "", "The settings are valid")
+	} else {
+		for mistake := range strings.Lines(err.Error()) {
+			e.note(levelProblem, "", "%s", safetext.Mask(strings.TrimSpace(mistake)))
+		}
+	}
+	for _, warning := range e.settings.Ignored() {
+		e.note(levelWarning, "", "%s", warning)
+	}
+}
+
+func (e *examination) checkFileModes(context.Context) {
+	if runtime.GOOS == "windows" || e.env.Dir == "" {
+		return
+	}
+	dir := e.env.Dir
+	for _, path := range []string{dir.Path(home.TokenFile), cmp.Or(e.envFile, dir.Path(home.ConfigFile)), dir.Path(home.DataFile)} {
+		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
+			e.note(levelProblem, fmt.Sprintf("Run `chmod 600 %q`", path), "%s is for secrets, and is open to other users (mode %04o)", path, info.Mode().Perm())
+		}
+	}
+}
+
+func (e *examination) checkGateway(ctx context.Context) {
+	c, err := e.app.withSettings(e.env.Values).connect()
+	if err != nil {
+		// A mistake in the settings has been listed already.
+		if cause, _, _ := strings.Cut(err.Error(), "\n"); e.says(cause) {
+			e.note(levelWarning, "Mend them, and run `coord doctor` again", "The gateway was not checked, since the settings cannot be read")
+		} else {
+			e.note(levelProblem, "", "The gateway cannot be called: %v", err)
+		}
+		return
+	}
+	health, err := c.Health(ctx)
+	e.unreachable = errors.Is(err, client.ErrUnavailable)
+	switch refusal, answered := errors.AsType[*client.Error](err); {
+	case err == nil:
+		e.health = &health
+		e.note(levelOK, "", "The gateway answers at %s, and accepts the token", c.URL())
+		if ours := version.String(); health.Version != ours {
+			e.note(levelWarning, "Upgrade the older of the two, and restart the gateway", "The gateway is version %s, and this command is %s", health.Version, ours)
+		}
+		e.found = append(e.found, health.Checks...)
+	case !answered:
+		e.note(levelProblem, "Start it with `coord serve`, or set COORD_URL to where it runs", "T%s", strings.TrimPrefix(err.Error(), "t"))
+	case refusal.Status == http.StatusUnauthorized:
+		e.note(levelProblem, "Set COORD_TOKEN to one from `coord token`; on the gateway's machine, unset it and use the gateway's COORD_HOME",
+			"The gateway at %s does not accept the token in %s", c.URL(), e.tokenOrigin())
+	default:
+		e.note(levelProblem, "", "The gateway at %s answers, but: %v", c.URL(), refusal)
+	}
+}
+
+func (e *examination) says(text string) bool {
+	return slices.ContainsFunc(e.found, func(check client.Check) bool { return check.Text == text })
+}
+
+func (e *examination) tokenOrigin() string {
+	for _, name := range []string{"COORD_TOKEN", "COORD_ADMIN_TOKEN"} {
+		if origin := e.env.Origins[name]; origin != "" {
+			return name + " (" + origin + ")"
+		}
+	}
+	return e.env.Dir.Path(home.TokenFile)
+}
+
+// checkBots asks the platforms itself if the gateway could not.
+func (e *examination) checkBots(ctx context.Context) {
+	if e.health == nil {
+		ctx, cancel := context.WithTimeout(ctx, botPatience)
+		defer cancel()
+		e.found = append(e.found, e.settings.CheckBots(ctx)...)
+		return
+	}
+	for _, bot := range [][2]string{{"telegram", e.settings.TelegramToken}, {"slack", e.settings.SlackBotToken}} {
+		if bot[1] != "" && !slices.Contains(e.health.Platforms, bot[0]) {
+			e.note(levelWarning, "Restart the gateway", "The settings have a %s bot, and the running gateway has none", platformTitle(bot[0]))
+		}
+	}
+}
+
+// withSettings returns the app with values in force over all other settings.
+func (a *app) withSettings(values map[string]string) *app {
+	changed := *a
+	changed.environ = slices.DeleteFunc(slices.Clone(a.environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return values[name] != ""
+	})
+	for name, value := range values {
+		changed.environ = append(changed.environ, name+"="+value)
+	}
+	return &changed
+}
