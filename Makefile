@@ -1,7 +1,7 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint
 
-.PHONY: build test lint bench redis-server
+.PHONY: build test test-clients lint bench redis-server
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -11,9 +11,15 @@ build:
 test: redis-server
 	REQUIRE_REDIS=1 go test -race -parallel 12 -timeout 14m ./...
 
+# These tests have no network, so `go list` fetches what they need to build coord.
+test-clients:
+	@sh scripts/need-clients.sh
+	@go list -deps ./cmd/coord >/dev/null
+	go test -tags clients -race -count 1 -parallel 3 -timeout 12m ./e2e/clients/
+
 lint: $(LINT)-$(LINT_VERSION).installed
-	go vet ./...
-	$(LINT) run ./...
+	go vet -tags clients ./...
+	$(LINT) run --build-tags clients ./...
 
 bench: redis-server
 	REQUIRE_REDIS=1 go test -run '^$$' -bench . ./e2e/

@@ -1,0 +1,72 @@
+//go:build clients
+
+package clients_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/coordigent/coordigent/e2e/rig"
+)
+
+// process is a program that a test started, with all that it starts in turn.
+type process struct {
+	*rig.Process
+
+	pid int
+}
+
+// spawn starts a command, which is killed with its descendants when the test ends.
+func (d *desk) spawn(cmd *exec.Cmd) *process {
+	d.t.Helper()
+	p := &process{Process: rig.Spawn(d.t, cmd), pid: cmd.Process.Pid}
+	d.t.Cleanup(func() {
+		if p.Running() {
+			family := descendants(p.pid)
+			p.Kill()
+			kill(family...)
+		}
+		if out := p.Stdout.String(); d.t.Failed() && out != "" {
+			d.t.Logf("stdout of %q:\n%s", cmd.Args[1:], out[max(0, len(out)-3000):])
+		}
+	})
+	return p
+}
+
+func descendants(root int) []int {
+	children := map[int][]int{}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		// The state and the parent follow the name, which is in brackets.
+		stat := readProc(pid, "stat")
+		if fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
+			parent, _ := strconv.Atoi(fields[1])
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	family := []int{root}
+	for i := 0; i < len(family); i++ {
+		family = append(family, children[family[i]]...)
+	}
+	return family[1:]
+}
+
+// readProc returns "" for a process that has ended.
+func readProc(pid int, file string) string {
+	data, _ := os.ReadFile(filepath.Join("/proc", strconv.Itoa(pid), file))
+	return string(data)
+}
+
+func kill(pids ...int) {
+	for _, pid := range pids {
+		_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended by itself
+	}
+}
