@@ -26,6 +26,9 @@ type Config struct {
 	// or people's names.
 	DefaultApprovers []string
 	DecideFrom       people.DecideFrom
+	// AwayAfter is how long a client's own prompt waits in its terminal before
+	// its request is shown to the approvers.
+	AwayAfter time.Duration
 }
 
 // Service applies the rules. Register observers before it is used; each runs
@@ -76,6 +79,7 @@ func (s *Service) save(tx *store.Tx, after Request) Request {
 	}
 	track(tx, pendings, after, before.Status == Pending, after.Status == Pending)
 	track(tx, unspent, after, before.Grant.open(), after.Grant.open())
+	track(tx, allowances, after, before.Allowance.Open(), after.Allowance.Open())
 	for _, observe := range s.onChange {
 		observe(tx, before, after)
 	}
@@ -140,4 +144,11 @@ func (s *Service) agentEnded(tx *store.Tx, agent relay.Agent) {
 			}
 		}
 	}
+	for _, r := range requests.All(tx, allowances.Of(string(agent.ID)).Range(tx, store.Span{}).Members) {
+		if r.Allowance.Open() {
+			r.Allowance.Ended = "ended with the session"
+			s.save(tx, r)
+		}
+	}
+	passes.Delete(tx, string(agent.ID))
 }

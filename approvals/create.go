@@ -42,6 +42,8 @@ type Spec struct {
 	Key string
 	// Namespace is that of the agent made for a caller who is not one.
 	Namespace string
+
+	call Call // set by Clear
 }
 
 // keyUse is the request that a key was first used for.
@@ -71,7 +73,7 @@ func (s *Service) Create(tx *store.Tx, caller people.Caller, spec Spec) (Request
 
 	r := Request{
 		ID: newID(tx), Status: Pending, Owner: caller.Person.Ref(), OwnAgent: caller.Agent == "", Key: spec.Key,
-		Title: spec.Title, Detail: spec.Detail, Action: spec.Action, Approvers: approvers,
+		Title: spec.Title, Detail: spec.Detail, Action: spec.Action, Call: spec.call, Approvers: approvers,
 		CreatedAt: tx.Now(), ExpiresAt: tx.Now().Add(cmp.Or(spec.Life, DefaultLife)),
 	}
 	agent, err := asker(tx, caller, r.ID, spec)
@@ -81,6 +83,10 @@ func (s *Service) Create(tx *store.Tx, caller people.Caller, spec Spec) (Request
 	r.Agent, r.Thread = agent.Party(), relay.OpenThread(tx, agent, r.Title, refPrefix+string(r.ID))
 	if spec.Key != "" {
 		keys.Put(tx, key, keyUse{r.ID, terms})
+	}
+	if r.Call.Prompt && s.config.AwayAfter > 0 {
+		r.ShowAt = tx.Now().Add(s.config.AwayAfter)
+		deadlines.Set(tx, r.ShowAt, string(r.ID))
 	}
 	deadlines.Set(tx, r.ExpiresAt, string(r.ID))
 	return s.save(tx, r), nil
@@ -161,8 +167,6 @@ func (spec Spec) check() error {
 		return fault.New(fault.Invalid, "title_required", "a request needs a title, which tells the approver what it is for")
 	case spec.Life < 0 || spec.Life > MaxLife:
 		return fault.New(fault.Invalid, "invalid_expiry", "a request must expire in the future, and within 30 days (720h)")
-	case spec.Quorum < 0 || spec.Quorum > 1:
-		return fault.New(fault.Invalid, "quorum_unsupported", "a quorum of %d is not supported: any one approver decides. Leave the quorum out", spec.Quorum)
 	case strings.TrimSpace(spec.Action.Text) == "" && (spec.Action.Text != "" || len(spec.Action.Scripts) > 0):
 		return fault.New(fault.Invalid, "action_required", "the action is blank, so the card could not show what it grants; say what will be done")
 	case len(spec.Action.Scripts) > maxScripts:
@@ -177,10 +181,18 @@ func (spec Spec) check() error {
 		{"action", spec.Action.Text, 200_000},
 		{"folder", spec.Action.Dir, 4096},
 		{"key", spec.Key, 255},
+		{"list of choices", strings.Join(spec.call.Choices, ""), 3000},
 	} {
 		if err := checkLength(field.name, field.text, field.limit); err != nil {
 			return err
 		}
+	}
+	return checkQuorum(spec.Quorum)
+}
+
+func checkQuorum(n int) error {
+	if n < 0 || n > 1 {
+		return fault.New(fault.Invalid, "quorum_unsupported", "a quorum of %d is not supported: any one approver decides. Leave the quorum out", n)
 	}
 	return nil
 }

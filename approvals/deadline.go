@@ -29,11 +29,21 @@ func (s *Service) HoldExpiryWhile(unread func(*store.Tx, Request) bool) {
 	s.mayHold = append(s.mayHold, unread)
 }
 
-// RunDeadlines expires requests and lapses grants, until ctx ends.
+// RunDeadlines shows delayed requests, expires pending ones, and ends grants and
+// allowances, until ctx ends.
 func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.Logger) {
 	deadlines.Run(ctx, st, log, func(tx *store.Tx, id string) {
 		r, _ := requests.Get(tx, ID(id))
+		if r.Allowance.Open() && !tx.Now().Before(r.Allowance.Until) {
+			r.Allowance.Ended = "has run out"
+			r = s.save(tx, r)
+		}
 		switch {
+		case r.Status == Pending && tx.Now().Before(r.ExpiresAt):
+			if !r.ShowAt.IsZero() {
+				r.ShowAt = time.Time{}
+				s.save(tx, r)
+			}
 		case r.Status == Pending:
 			s.expire(tx, r)
 		case r.Status == Approved && tx.Now().Before(r.Grant.LapsesAt):

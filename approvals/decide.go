@@ -17,7 +17,9 @@ const CodeEnded = "already_ended"
 // Decision is a person's answer.
 type Decision struct {
 	Approve bool
-	Note    string
+	// ForSession lets the agent repeat an approved tool call for AllowanceLife.
+	ForSession bool
+	Note       string
 	// At is when they gave it, if that was before it arrived.
 	At time.Time
 }
@@ -66,6 +68,15 @@ func (s *Service) Decide(tx *store.Tx, caller people.Caller, id ID, d Decision) 
 	}
 	if err := checkLength("note", d.Note, maxProse); err != nil {
 		return Request{}, err
+	}
+	switch {
+	case d.Approve && r.Call.Question && strings.TrimSpace(d.Note) == "":
+		return Request{}, fault.New(fault.Invalid, "answer_required", "request %s is a question; reply to its card with the answer, or give that as the note", r.ID)
+	case d.Approve && d.ForSession && !r.Repeatable():
+		return Request{}, fault.New(fault.Invalid, "not_repeatable", "request %s is not a coding agent's tool call, so it can be approved only once", r.ID)
+	case d.Approve && d.ForSession:
+		r.Allowance.Until = tx.Now().Add(AllowanceLife)
+		deadlines.Set(tx, r.Allowance.Until, string(r.ID))
 	}
 	if d.Approve && r.Action.Text != "" {
 		r.Grant.LapsesAt = r.ExpiresAt
@@ -118,6 +129,9 @@ func (s *Service) end(tx *store.Tx, r Request, status Status, outcome Outcome) R
 	text := fmt.Sprintf("Request %s is %s. %s.", r.ID, status, r.Ending())
 	if outcome.Note != "" {
 		text += "\n\nNote: " + outcome.Note
+	}
+	if status == Approved && r.Repeatable() {
+		text += "\n\nIf you have not yet made the call, make it again now, exactly as before."
 	}
 	r.Outcome.Message = s.relay.Announce(tx, relay.Message{
 		Thread: r.Thread, Kind: relay.Decision, From: from, To: []relay.Recipient{{Party: r.Agent}},

@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -39,11 +40,9 @@ func (s *Service) Receive(tx *store.Tx, caller people.Caller, id ID) (Request, e
 // that one case the transaction commits despite the error.
 func (s *Service) Spend(tx *store.Tx, caller people.Caller, id ID, action Action, attempt string) (Request, error) {
 	r, err := own(tx, caller, id, "spend its grant")
-	switch {
+	switch err = cmp.Or(err, checkAttempt(attempt)); {
 	case err != nil:
 		return Request{}, err
-	case len(attempt) < minAttempt:
-		return Request{}, fault.New(fault.Invalid, "invalid_attempt", "the attempt id must be random and at least %d characters long", minAttempt)
 	case r.Status != Approved:
 		return Request{}, fault.New(fault.Conflict, "not_approved", "request %s is %s, so there is nothing to spend", r.ID, r.Status)
 	case r.Action.Text == "":
@@ -64,13 +63,25 @@ func (s *Service) Spend(tx *store.Tx, caller people.Caller, id ID, action Action
 		tx.KeepOnError()
 		return Request{}, fault.New(fault.Conflict, "action_changed", "%s, so the approval of request %s does not cover it; ask again", why, r.ID)
 	}
+	return s.spend(tx, r, attempt), nil
+}
+
+func checkAttempt(attempt string) error {
+	if len(attempt) < minAttempt {
+		return fault.New(fault.Invalid, "invalid_attempt", "the attempt id must be random and at least %d characters long", minAttempt)
+	}
+	return nil
+}
+
+// spend uses up an open grant. Whoever does that has the outcome.
+func (s *Service) spend(tx *store.Tx, r Request, attempt string) Request {
 	r.Grant.SpentAt, r.Grant.Attempt = tx.Now(), digest(attempt)
 	if r.Outcome.DeliveredAt.IsZero() {
 		r.Outcome.DeliveredAt = tx.Now()
 	}
 	r = s.save(tx, r)
 	s.relay.MarkDelivered(tx, r.Agent, string(r.Outcome.Message))
-	return r, nil
+	return r
 }
 
 // difference names the part of a that other does not share.

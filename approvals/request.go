@@ -40,16 +40,19 @@ type Request struct {
 	Title     string    `json:"title"`
 	Detail    string    `json:"detail,omitempty"`
 	Action    Action    `json:"action,omitzero"`
+	Call      Call      `json:"call,omitzero"`
 	Approvers Approvers `json:"approvers"`
 	CreatedAt time.Time `json:"created_at"`
+	ShowAt    time.Time `json:"show_at,omitzero"` // set while its approvers are not yet to be troubled
 	ExpiresAt time.Time `json:"expires_at"`
 	OverdueAt time.Time `json:"overdue_at,omitzero"` // when its expiry began to be held
 	Warnings  []string  `json:"warnings,omitempty"`
 
-	Status  Status  `json:"status"`
-	Outcome Outcome `json:"outcome,omitzero"`
-	Grant   Grant   `json:"grant,omitzero"`
-	Run     Run     `json:"run,omitzero"`
+	Status    Status    `json:"status"`
+	Outcome   Outcome   `json:"outcome,omitzero"`
+	Grant     Grant     `json:"grant,omitzero"`
+	Allowance Allowance `json:"allowance,omitzero"`
+	Run       Run       `json:"run,omitzero"`
 }
 
 // Action is exactly what an approval covers.
@@ -140,6 +143,7 @@ type Run struct {
 	ExitCode int       `json:"exit_code"`
 	Signal   string    `json:"signal,omitempty"`
 	Error    string    `json:"error,omitempty"` // why it could not start
+	Tool     bool      `json:"tool,omitempty"`  // it was a tool call, which only succeeds or fails
 }
 
 // AgentID is the id of the agent that asked.

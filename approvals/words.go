@@ -21,6 +21,9 @@ func (r Request) Ending() string {
 	}
 	switch r.Status {
 	case Approved:
+		if r.Call.Question {
+			return "Answered" + by + ", " + When(r.Outcome.At)
+		}
 		return "Approved" + by + ", " + When(r.Outcome.At)
 	case Denied:
 		return "Denied" + by + ", " + When(r.Outcome.At)
@@ -37,6 +40,12 @@ func (r Request) Progress() string {
 	switch {
 	case r.Status != Approved && r.Status != Denied:
 		return ""
+	case r.Call.Question && !r.Outcome.DeliveredAt.IsZero():
+		return "Delivered to the agent"
+	case r.Run.Tool && r.Run.ExitCode != 0:
+		return "The call ran and failed"
+	case r.Run.Tool:
+		return "The call ran"
 	case r.Run.Error != "":
 		return "The command did not start: " + r.Run.Error
 	case r.Run.Signal != "":

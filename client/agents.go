@@ -18,8 +18,11 @@ type Agent struct {
 	Username  string    `json:"username"`
 	Namespace string    `json:"namespace"`
 	Subject   string    `json:"subject" doc:"Its relay address: relay.agent.{namespace}.{id}"`
-	Kind      string    `json:"kind" doc:"resident, or job for one made for a single request"`
-	State     string    `json:"state" doc:"idle, waiting (for a person) or ended"`
+	Kind      string    `json:"kind" doc:"resident, session, or job for one made for a single request"`
+	State     string    `json:"state" doc:"idle, working, waiting (for a person) or ended"`
+	Client    string    `json:"client,omitempty" doc:"The coding client of a session"`
+	Branch    string    `json:"branch,omitempty"`
+	Task      string    `json:"task,omitempty" doc:"What it says it is working on"`
 	Owner     string    `json:"owner"`
 	Dir       string    `json:"dir,omitempty" doc:"Shown only to its owner"`
 	Waiting   int       `json:"waiting" doc:"Messages it has not picked up; 0 to all but its owner"`

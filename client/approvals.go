@@ -60,19 +60,22 @@ type Approval struct {
 	ThreadID  string         `json:"thread_id"`
 	Title     string         `json:"title"`
 	Detail    string         `json:"detail,omitempty"`
+	Question  bool           `json:"question,omitempty" doc:"The action is a question, which is approved with its answer as the note"`
+	Choices   []string       `json:"choices,omitempty"`
 	Approvers []string       `json:"approvers" nullable:"false"`
 	Key       string         `json:"key,omitempty"`
 	CreatedAt time.Time      `json:"created_at"`
 	ExpiresAt time.Time      `json:"expires_at"`
 	Warnings  []string       `json:"warnings,omitempty" doc:"Why its card may not have reached an approver"`
 
-	DecidedBy   string    `json:"decided_by" doc:"Empty if no person ended it"`
-	DecidedVia  string    `json:"decided_via,omitempty" enum:"slack,telegram,api"`
-	DecidedAt   time.Time `json:"decided_at,omitzero" doc:"When it stopped being pending"`
-	Note        string    `json:"note"`
-	DeliveredAt time.Time `json:"delivered_at,omitzero" doc:"When the agent picked the outcome up"`
-	Grant       *Grant    `json:"grant,omitempty"`
-	Run         *Run      `json:"run,omitempty"`
+	DecidedBy   string     `json:"decided_by" doc:"Empty if no person ended it"`
+	DecidedVia  string     `json:"decided_via,omitempty" enum:"slack,telegram,api"`
+	DecidedAt   time.Time  `json:"decided_at,omitzero" doc:"When it stopped being pending"`
+	Note        string     `json:"note"`
+	DeliveredAt time.Time  `json:"delivered_at,omitzero" doc:"When the agent picked the outcome up"`
+	Grant       *Grant     `json:"grant,omitempty"`
+	Allowance   *Allowance `json:"allowance,omitempty"`
+	Run         *Run       `json:"run,omitempty"`
 
 	Ending   string `json:"ending,omitempty" doc:"How it ended, in words for people"`
 	Progress string `json:"progress,omitempty" doc:"What has come of the outcome, in words for people"`

@@ -1,6 +1,9 @@
 package client
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Requirement is one approval that a tool call needs.
 type Requirement struct {
@@ -46,6 +49,14 @@ func (c *Client) ClearToolCall(ctx context.Context, call ToolCall) (Clearance, e
 // call for an hour, or until it ends.
 func (c *Client) ApproveForSession(ctx context.Context, id, note string) (Approval, error) {
 	return post[Approval](ctx, c, path("/api/approvals/%s/allowance", id), Allowing{note})
+}
+
+// Allowance is what ApproveForSession gave.
+type Allowance struct {
+	Until   time.Time `json:"until"`
+	Open    bool      `json:"open" doc:"It has not run out or been revoked"`
+	Repeats int       `json:"repeats"`
+	Summary string    `json:"summary" doc:"The same, in words for people"`
 }
 
 // Allowing is the note of an approval for a session.

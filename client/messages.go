@@ -15,6 +15,7 @@ type NewMessage struct {
 	ThreadID  string `json:"thread_id,omitempty" doc:"Default: a new thread"`
 	ReplyTo   string `json:"reply_to,omitempty" doc:"The address at which an answer is wanted (me for the sender), or the id of the message that this one answers"`
 	Namespace string `json:"namespace,omitempty" doc:"What everyone means when a person sends"`
+	MaxHops   int    `json:"max_hops,omitempty" minimum:"0" maximum:"1000" doc:"Ends the chain after this many messages, this one included. It never raises the budget"`
 }
 
 // Sent is a message that has been queued.

@@ -18,6 +18,7 @@ import (
 	"github.com/coordigent/coordigent/gateway/internal/api"
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/sessions"
 	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/internal/version"
 	"github.com/coordigent/coordigent/relay"
@@ -71,6 +72,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	}
 	mail := relay.New(config.relay)
 	requests := approvals.New(config.approvals, mail)
+	tracker := sessions.New(mail, requests, config.approvals.AwayAfter)
 	hub := adapters.New(adapters.Config{Store: st.Store, Relay: mail, Approvals: requests, Platforms: connections, Mirror: config.mirror, Log: log})
 	if err := admitPeople(ctx, st.Store, config.roster, requests); err != nil {
 		return nil, err
@@ -86,7 +88,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	closing := make(chan struct{})
 	server := &http.Server{
 		Handler: api.New(api.Config{
-			Store: st.Store, StoreKind: st.kind, CheckStore: st.check, Relay: mail, Approvals: requests, Chat: hub,
+			Store: st.Store, StoreKind: st.kind, CheckStore: st.check, Relay: mail, Approvals: requests, Sessions: tracker, Chat: hub,
 			AdminToken: token, DecideFrom: config.approvals.DecideFrom,
 			Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 		}),
@@ -107,6 +109,8 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 			hub.Run,
 			func(ctx context.Context) { requests.RunDeadlines(ctx, st.Store, log) },
 			func(ctx context.Context) { mail.RunExpiry(ctx, st.Store, log) },
+			func(ctx context.Context) { tracker.RunReaper(ctx, st.Store, log) },
+			func(ctx context.Context) { tracker.RunAbsences(ctx, st.Store, log) },
 			func(ctx context.Context) { timers.RunForgetting(ctx, st.Store, log) },
 			func(ctx context.Context) { events.RunTrimming(ctx, st.Store, log) },
 		)

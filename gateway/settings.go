@@ -27,10 +27,11 @@ type Settings struct {
 	AdminToken string     `env:"COORD_ADMIN_TOKEN"`
 	LogLevel   slog.Level `env:"COORD_LOG_LEVEL, default=info"`
 
-	People     string   `env:"COORD_PEOPLE"`
-	Approvers  []string `env:"COORD_APPROVERS, default=owner"`
-	DecideFrom string   `env:"COORD_DECIDE_FROM, default=anywhere"`
-	Org        string   `env:"COORD_ORG, default=local"`
+	People     string        `env:"COORD_PEOPLE"`
+	Approvers  []string      `env:"COORD_APPROVERS, default=owner"`
+	DecideFrom string        `env:"COORD_DECIDE_FROM, default=anywhere"`
+	AwayAfter  time.Duration `env:"COORD_AWAY_AFTER, default=60s"`
+	Org        string        `env:"COORD_ORG, default=local"`
 
 	TelegramToken         string `env:"COORD_TELEGRAM_TOKEN"`
 	TelegramChat          string `env:"COORD_TELEGRAM_CHAT"`
@@ -86,7 +87,7 @@ func LoadSettings(ctx context.Context, environ []string, envFile string) (Settin
 
 func process(ctx context.Context, into *Settings, values map[string]string) error {
 	lowerDurations := envconfig.MutatorFunc(func(_ context.Context, name, _, _, value string) (string, bool, error) {
-		if name == "COORD_MESSAGE_TTL" {
+		if settingTypes()[name] == reflect.TypeFor[time.Duration]() {
 			value = strings.ToLower(value)
 		}
 		return value, false, nil

@@ -25,6 +25,8 @@ type AgentKind string
 const (
 	// Resident is a name that someone registered, and stays until removed.
 	Resident AgentKind = "resident"
+	// Session is a live coding client, and ends with it.
+	Session AgentKind = "session"
 	// Job stands for a caller that named no agent, for one piece of work.
 	Job AgentKind = "job"
 )
@@ -34,8 +36,10 @@ type State string
 
 // The states of an agent.
 const (
-	Idle  State = "idle"
-	Ended State = "ended"
+	Idle    State = "idle"
+	Working State = "working"
+	Waiting State = "waiting" // for a person
+	Ended   State = "ended"
 )
 
 // Agent is something that sends and receives messages on a person's behalf.
@@ -47,6 +51,9 @@ type Agent struct {
 	Namespace string     `json:"namespace"`
 	Owner     people.Ref `json:"owner"`
 	Dir       string     `json:"dir,omitempty"`
+	Client    string     `json:"client,omitempty"` // of a session
+	Branch    string     `json:"branch,omitempty"`
+	Task      string     `json:"task,omitempty"` // what it says it is working on
 	State     State      `json:"state"`
 	CreatedAt time.Time  `json:"created_at"`
 	EndedAt   time.Time  `json:"ended_at,omitzero"`
@@ -94,16 +101,16 @@ func CreateAgent(tx *store.Tx, caller people.Caller, spec NewAgent) (Agent, erro
 	if caller.Agent != "" {
 		return Agent{}, caller.RequirePerson("create an agent")
 	}
-	return register(tx, Resident, caller.Person, spec)
+	return register(tx, Agent{ID: AgentID(uuid.NewString()), Kind: Resident}, caller.Person, spec)
 }
 
 // StartJob registers an agent for one piece of work.
 func StartJob(tx *store.Tx, owner people.Person, spec NewAgent) (Agent, error) {
-	return register(tx, Job, owner, spec)
+	return register(tx, Agent{ID: AgentID(uuid.NewString()), Kind: Job}, owner, spec)
 }
 
-func register(tx *store.Tx, kind AgentKind, owner people.Person, spec NewAgent) (Agent, error) {
-	agent := Agent{ID: AgentID(uuid.NewString()), Kind: kind, Owner: owner.Ref(), Dir: spec.Dir, State: Idle, CreatedAt: tx.Now()}
+func register(tx *store.Tx, agent Agent, owner people.Person, spec NewAgent) (Agent, error) {
+	agent.Owner, agent.Dir, agent.State, agent.CreatedAt = owner.Ref(), spec.Dir, Idle, tx.Now()
 	var err error
 	if agent.Name, err = names.Agent(spec.Name); err != nil {
 		return Agent{}, err
@@ -118,13 +125,18 @@ func register(tx *store.Tx, kind AgentKind, owner people.Person, spec NewAgent) 
 		return Agent{}, fault.New(fault.Conflict, "name_taken",
 			"there is already an agent %s; choose another name or namespace, or remove it first", agent.Party())
 	}
+	enlist(tx, agent)
+	return agent, nil
+}
+
+// enlist stores a live agent under all its names.
+func enlist(tx *store.Tx, agent Agent) {
 	agentNames.Put(tx, agent.Party().String(), agent.ID)
 	liveAgents.Add(tx, string(agent.ID))
 	liveIn.Of(agent.Namespace).Add(tx, string(agent.ID))
 	handles.Add(tx, agent.Name+" "+string(agent.ID))
 	handles.Add(tx, agent.Username+" "+string(agent.ID))
 	saveAgent(tx, agent)
-	return agent, nil
 }
 
 func saveAgent(tx *store.Tx, agent Agent) {

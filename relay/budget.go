@@ -18,6 +18,7 @@ import (
 type handing struct {
 	Message MessageID `json:"message"`
 	Hop     int       `json:"hop,omitempty"`
+	LastHop int       `json:"last_hop,omitempty"`
 	At      time.Time `json:"at"`
 }
 
@@ -37,7 +38,7 @@ func noteHanded(tx *store.Tx, m Message) {
 		return // a notice neither lengthens a chain nor ends it
 	}
 	for _, to := range m.To {
-		h := handing{m.ID, m.Hop, m.SentAt}
+		h := handing{m.ID, m.Hop, m.LastHop, m.SentAt}
 		handed.Put(tx, onThread(to.ID, m.Thread), h)
 		if to.Kind != AgentParty {
 			continue
@@ -65,7 +66,7 @@ func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
 	// In a coding client's shell, it is not the owner who types --as.
 	if s.caller.OnBehalf && s.caller.Shell == "" {
 		freshStarts.Put(tx, s.from.ID, tx.Now())
-		m.Hop = 1
+		m.Hop, m.LastHop = 1, s.MaxHops
 		return nil
 	}
 	sender, here := s.from.ID, onThread(s.from.ID, s.thread.ID)
@@ -74,11 +75,15 @@ func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
 		h, _ := handed.Get(tx, key)
 		lapsed := key == sender && tx.Now().Sub(h.At) >= r.config.TTL
 		if !lapsed && handed.Version(tx, key) > freshStarts.Version(tx, sender) {
-			m.Hop = max(m.Hop, h.Hop)
+			m.Hop, m.LastHop = max(m.Hop, h.Hop), lower(m.LastHop, h.LastHop)
 		}
 	}
+	if s.MaxHops > 0 {
+		m.LastHop = lower(m.LastHop, m.Hop+s.MaxHops)
+	}
 	m.Hop++
-	if m.Hop <= r.config.MaxHops {
+	limit := lower(r.config.MaxHops, m.LastHop)
+	if m.Hop <= limit {
 		m.ExpiresAt = tx.Now().Add(r.config.TTL)
 		return nil
 	}
@@ -87,13 +92,21 @@ func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
 	if s.Thread != "" {
 		m.Thread = s.thread.ID
 	}
-	m.Refusal = fmt.Sprintf("it would be hop %d of a chain of agents, and the limit is %d", m.Hop, r.config.MaxHops)
+	m.Refusal = fmt.Sprintf("it would be hop %d of a chain of agents, and the limit is %d", m.Hop, limit)
 	messages.Put(tx, m.ID, *m)
 	deadLetters.Of(string(s.from.Owner)).Append(tx, string(m.ID))
 	tx.KeepOnError()
 	return fault.New(fault.Forbidden, "hop_limit",
 		"the message was not sent: %s. It is kept as a dead letter (`coord message dead`). Write to your owner (--to owner): a person's message starts a fresh budget",
 		m.Refusal)
+}
+
+// lower returns the lower of two limits, where 0 is none.
+func lower(a, b int) int {
+	if a == 0 || b == 0 {
+		return a + b
+	}
+	return min(a, b)
 }
 
 // DeadLetters lists the refused messages of the caller's agents, newest first.

@@ -47,7 +47,8 @@ type Message struct {
 	// person's private chat wherever the rest of the thread is shown.
 	Aside bool `json:"aside,omitempty"`
 
-	Hop       int       `json:"hop,omitempty"` // its place in a chain of agents
+	Hop       int       `json:"hop,omitempty"`      // its place in a chain of agents
+	LastHop   int       `json:"last_hop,omitempty"` // where a sender has had that chain end early
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	Refusal   string    `json:"refusal,omitempty"` // why it is a dead letter
 }

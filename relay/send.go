@@ -25,6 +25,9 @@ type Draft struct {
 	ReplyTo string
 	// Namespace is where a person stands, which is what "everyone" means to them.
 	Namespace string
+	// MaxHops, if set, lets the chain run for no more than that many messages,
+	// this one included. It can lower the budget but never raise it.
+	MaxHops int
 	// Aside says that a person wrote it in their private chat, so that neither it
 	// nor its answer may be shown with the rest of the thread.
 	Aside bool

@@ -66,9 +66,10 @@ func agentView(tx *store.Tx, caller people.Caller, a relay.Agent) client.Agent {
 	view := client.Agent{
 		ID: string(a.ID), ShortID: relay.ShortID(tx, a.ID), Name: a.Name, Username: a.Username, Namespace: a.Namespace,
 		Subject: a.Party().Address(), Kind: string(a.Kind), State: string(a.State), Owner: a.Owner.Name, CreatedAt: a.CreatedAt,
+		Client: a.Client, Branch: a.Branch, Task: a.Task,
 	}
 	if a.Live() && approvals.Awaiting(tx, a.ID) {
-		view.State = "waiting"
+		view.State = string(relay.Waiting)
 	}
 	if a.Party().OpenTo(caller) {
 		view.Dir, view.Waiting = a.Dir, relay.WaitingCount(tx, a.Party())

@@ -14,6 +14,7 @@ import (
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/sessions"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/version"
 	"github.com/coordigent/coordigent/relay"
@@ -26,6 +27,7 @@ type Config struct {
 	CheckStore CheckFunc
 	Relay      *relay.Relay
 	Approvals  *approvals.Service
+	Sessions   *sessions.Tracker
 	Chat       *adapters.Hub
 	AdminToken string
 	DecideFrom people.DecideFrom
@@ -59,6 +61,8 @@ func New(config Config) http.Handler {
 	s := &server{Config: config, huma: humago.New(mux, spec)}
 	s.huma.UseMiddleware(s.observe, s.authenticate)
 	s.approvalRoutes()
+	s.clearanceRoutes()
+	s.sessionRoutes()
 	s.agentRoutes()
 	s.messageRoutes()
 	s.peopleRoutes()

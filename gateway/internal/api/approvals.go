@@ -97,7 +97,7 @@ type getApprovalInput struct {
 }
 
 func (s *server) getApproval(ctx context.Context, c call, in *getApprovalInput) (client.Approval, error) {
-	return viewed(await(ctx, s, in.Waiting, in.id().Key(), func(tx *store.Tx) (approvals.Request, bool, error) {
+	return viewed(await(ctx, s, in.Waiting, []string{in.id().Key()}, func(tx *store.Tx) (approvals.Request, bool, error) {
 		r, err := approvals.Get(tx, c.caller, in.id())
 		return r, r.Status != approvals.Pending || in.Seen != 0 && in.Seen != r.Revision, err
 	}))
@@ -121,13 +121,16 @@ func approvalView(r approvals.Request) client.Approval {
 		},
 		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Warnings: r.Warnings,
 		DecidedBy: r.Outcome.By.Name, DecidedVia: r.Outcome.Via, DecidedAt: r.Outcome.At, Note: r.Outcome.Note,
-		DeliveredAt: r.Outcome.DeliveredAt, Progress: r.Progress(),
+		DeliveredAt: r.Outcome.DeliveredAt, Progress: r.Progress(), Question: r.Call.Question, Choices: r.Call.Choices,
 	}
 	if r.Status != approvals.Pending {
 		view.Ending = r.Ending()
 	}
 	if !r.Grant.LapsesAt.IsZero() {
 		view.Grant = &client.Grant{LapsesAt: r.Grant.LapsesAt, SpentAt: r.Grant.SpentAt, Void: r.Grant.Void}
+	}
+	if a := r.Allowance; !a.Until.IsZero() {
+		view.Allowance = &client.Allowance{Until: a.Until, Open: a.Open(), Repeats: a.Repeats, Summary: a.String()}
 	}
 	if !r.Run.EndedAt.IsZero() {
 		view.Run = &client.Run{ExitCode: r.Run.ExitCode, Signal: r.Run.Signal, Error: r.Run.Error}

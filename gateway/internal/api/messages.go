@@ -80,7 +80,7 @@ func (s *server) send(tx *store.Tx, caller people.Caller, in *struct{ Body clien
 	}
 	m, err := s.Relay.Send(tx, caller, relay.Draft{
 		To: body.To, Subject: body.Subject, Text: body.Text,
-		Thread: relay.ThreadID(body.ThreadID), ReplyTo: body.ReplyTo, Namespace: body.Namespace,
+		Thread: relay.ThreadID(body.ThreadID), ReplyTo: body.ReplyTo, Namespace: body.Namespace, MaxHops: body.MaxHops,
 	})
 	return client.Sent{
 		ThreadID: string(m.Thread), MessageID: string(m.ID), Status: string(m.Status(tx.Now())),

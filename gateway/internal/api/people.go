@@ -51,7 +51,7 @@ func (s *server) peopleRoutes() {
 	route(s, op{route: "GET /api/pairings/{id}", id: "get-pairing", summary: "Get a pairing, or wait for its code to be used"},
 		func(ctx context.Context, c call, in *waitPairingInput) (client.Pairing, error) {
 			id := people.PairingID(in.ID)
-			return await(ctx, s, in.Waiting, id.Key(), func(tx *store.Tx) (client.Pairing, bool, error) {
+			return await(ctx, s, in.Waiting, []string{id.Key()}, func(tx *store.Tx) (client.Pairing, bool, error) {
 				pairing, err := people.GetPairing(tx, c.caller, id)
 				return pairingView(pairing), pairing.Account != nil, err
 			})

@@ -20,12 +20,12 @@ type Waiting struct {
 
 // await reads until read reports that the wait is over, the time is up or the
 // gateway is closing, and returns the last thing read.
-func await[T any](ctx context.Context, s *server, w Waiting, key string, read func(*store.Tx) (value T, over bool, err error)) (value T, err error) {
+func await[T any](ctx context.Context, s *server, w Waiting, keys []string, read func(*store.Tx) (value T, over bool, err error)) (value T, err error) {
 	wait, err := parseDuration("wait", w.Wait)
 	if err != nil {
 		return value, err
 	}
-	watcher := s.Store.Watch(key)
+	watcher := s.Store.Watch(keys...)
 	defer watcher.Stop()
 	for deadline := time.Now().Add(min(wait, maxWait)); ; {
 		var over bool

@@ -1,0 +1,175 @@
+package approvals
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/coordigent/coordigent/internal/fault"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// Call is what marks a request as being about a coding agent's tool call.
+type Call struct {
+	Key string `json:"key"` // the same in all of a client's events about the call
+	// Prompt says that the client is asking the same in its terminal.
+	Prompt bool `json:"prompt,omitempty"`
+	// Question says that the action is a question, and the note its answer.
+	Question bool     `json:"question,omitempty"`
+	Choices  []string `json:"choices,omitempty"`
+}
+
+// Requirement is one approval that a tool call needs.
+type Requirement struct {
+	Approvers []string
+	Quorum    int
+	Life      time.Duration
+	Reason    string
+}
+
+// Attempt is an agent's try at a tool call that needs approval.
+type Attempt struct {
+	Call         Call
+	Title        string
+	Action       Action
+	Secret       string // as in Spend
+	Requirements []Requirement
+}
+
+// need is a requirement whose approvers have been looked up.
+type need struct {
+	Requirement
+
+	approvers Approvers
+}
+
+// Clear lets a tool call go ahead if the agent holds an approval for each of its
+// requirements, and returns those it spent. Otherwise it spends nothing, asks
+// for what has not been asked for, and returns the requests to wait for.
+//
+// An approval counts by who gave it, and not by whom its request named, so
+// asking ahead with lax approvers gains nothing.
+func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared bool, _ []Request, err error) {
+	switch {
+	case caller.Agent == "":
+		return false, nil, fault.New(fault.Invalid, "agent_required", "only an agent makes tool calls; call as one")
+	case a.Action.Text == "" || a.Call.Key == "":
+		return false, nil, fault.New(fault.Invalid, "no_action", "a tool call needs an action and a call key")
+	}
+	if err := checkAttempt(a.Secret); err != nil {
+		return false, nil, err
+	}
+	needs, err := s.needs(tx, caller.Person, a.Requirements)
+	if err != nil {
+		return false, nil, err
+	}
+	if spent, ok := usePass(tx, caller.Agent, a); ok {
+		return true, spent, nil
+	}
+
+	known := sameAction(tx, caller.Agent, a.Action)
+	var held, awaited []Request
+	for _, n := range needs {
+		if i := slices.IndexFunc(known, func(r Request) bool { return n.metBy(tx, r) }); i >= 0 {
+			held = include(held, known[i])
+			continue
+		}
+		i := slices.IndexFunc(known, func(r Request) bool { return n.askedBy(tx, r, a.Call) })
+		if i < 0 {
+			r, err := s.Create(tx, caller, Spec{
+				Title: a.Title, Detail: n.Reason, Action: a.Action, Life: n.Life, Approvers: n.Approvers, Quorum: n.Quorum, call: a.Call,
+			})
+			if err != nil {
+				return false, nil, err
+			}
+			i, known = len(known), append(known, r)
+		}
+		awaited = include(awaited, known[i])
+	}
+	if len(awaited) > 0 {
+		return false, awaited, nil
+	}
+	for i, r := range held {
+		if r.Grant.open() {
+			held[i] = s.spend(tx, r, a.Secret)
+		} else {
+			r.Allowance.Repeats++
+			held[i] = s.save(tx, r)
+		}
+	}
+	issuePass(tx, caller.Agent, a, held)
+	return true, held, nil
+}
+
+// needs returns the narrowest requirement first, since its request may serve for
+// a wider one.
+func (s *Service) needs(tx *store.Tx, agentOwner people.Person, requirements []Requirement) ([]need, error) {
+	if len(requirements) == 0 {
+		requirements = []Requirement{{}}
+	}
+	needs := make([]need, len(requirements))
+	for i, requirement := range requirements {
+		approvers, err := s.approvers(tx, agentOwner, requirement.Approvers)
+		if err = cmp.Or(err, checkQuorum(requirement.Quorum)); err != nil {
+			return nil, err
+		}
+		needs[i] = need{requirement, approvers}
+	}
+	slices.SortStableFunc(needs, func(a, b need) int { return cmp.Compare(a.approvers.breadth(), b.approvers.breadth()) })
+	return needs, nil
+}
+
+func (a Approvers) breadth() int {
+	if a.Everyone {
+		return math.MaxInt
+	}
+	return len(a.People)
+}
+
+// metBy reports whether r is an approval that can be used for n now.
+func (n need) metBy(tx *store.Tx, r Request) bool {
+	usable := r.Grant.open() && tx.Now().Before(r.Grant.LapsesAt) || r.Allowance.Open() && tx.Now().Before(r.Allowance.Until)
+	if !usable || !n.approvers.Include(r.Outcome.By.ID) {
+		return false
+	}
+	_, known := people.Get(tx, r.Outcome.By.ID)
+	return known
+}
+
+// askedBy reports whether r is pending, and its approval would meet n.
+func (n need) askedBy(tx *store.Tx, r Request, call Call) bool {
+	outsider := func(p people.Ref) bool { return !n.approvers.Include(p.ID) }
+	within := n.approvers.Everyone || !r.Approvers.Everyone && !slices.ContainsFunc(r.Approvers.People, outsider)
+	return within && r.Status == Pending && tx.Now().Before(r.ExpiresAt) && r.Call.Prompt == call.Prompt
+}
+
+// sameAction returns an agent's open requests for an action, grants first.
+func sameAction(tx *store.Tx, agent string, action Action) []Request {
+	var ids []string
+	for _, index := range []store.Index{unspent, allowances, pendings} {
+		ids = append(ids, index.Of(agent).Range(tx, store.Span{}).Members...)
+	}
+	digest := action.Digest()
+	return slices.DeleteFunc(requests.All(tx, ids), func(r Request) bool { return r.Action.Digest() != digest })
+}
+
+func include(list []Request, r Request) []Request {
+	if slices.ContainsFunc(list, func(other Request) bool { return other.ID == r.ID }) {
+		return list
+	}
+	return append(list, r)
+}
+
+// WithdrawPrompts withdraws an agent's requests that stand for a prompt in its
+// terminal, since that has been answered: for one call, or all if key is empty.
+func (s *Service) WithdrawPrompts(tx *store.Tx, agent relay.AgentID, key string) {
+	for _, r := range requests.All(tx, pendings.Of(string(agent)).Peek(tx, store.Span{}).Members) {
+		if r.Status == Pending && r.Call.Prompt && (key == "" || key == r.Call.Key) {
+			r = s.end(tx, r, Cancelled, Outcome{Note: "answered in the terminal"})
+			s.relay.MarkDelivered(tx, r.Agent, string(r.Outcome.Message)) // it is no news to the agent
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package api
+
+import (
+	"cmp"
+
+	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+)
+
+func (s *server) clearanceRoutes() {
+	change(s, op{route: "POST /api/session/clearances", id: "clear-tool-call", summary: "Spend the approvals that a tool call needs, or ask for them"}, s.clear)
+
+	change(s, op{route: "POST /api/approvals/{id}/allowance", id: "approve-for-session", summary: "Approve a tool call, and its repeats for an hour"},
+		func(tx *store.Tx, caller people.Caller, in *onApproval[*client.Allowing]) (client.Approval, error) {
+			decision := approvals.Decision{Approve: true, ForSession: true, Note: cmp.Or(in.Body, &client.Allowing{}).Note}
+			return viewed(s.Approvals.Decide(tx, caller, in.id(), decision))
+		})
+
+	change(s, op{route: "POST /api/approvals/{id}/revoke", id: "revoke-allowance", summary: "End an approval for a session"},
+		func(tx *store.Tx, caller people.Caller, in *ApprovalPath) (client.Approval, error) {
+			return viewed(s.Approvals.Revoke(tx, caller, in.id()))
+		})
+}
+
+func (s *server) clear(tx *store.Tx, caller people.Caller, in *struct{ Body client.ToolCall }) (client.Clearance, error) {
+	body := in.Body
+	attempt := approvals.Attempt{
+		Call:  approvals.Call{Key: body.Call, Prompt: body.Prompt, Question: body.Question, Choices: body.Choices},
+		Title: body.Title, Action: actionOf(body.Scope), Secret: body.Attempt,
+	}
+	for _, r := range body.Requirements {
+		life, err := parseDuration("expires_in", r.ExpiresIn)
+		if err != nil {
+			return client.Clearance{}, err
+		}
+		attempt.Requirements = append(attempt.Requirements, approvals.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, Life: life, Reason: r.Reason})
+	}
+	cleared, requests, err := s.Approvals.Clear(tx, caller, attempt)
+	return client.Clearance{Cleared: cleared, Approvals: mapped(requests, approvalView)}, err
+}

@@ -1,0 +1,78 @@
+package sessions
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/timers"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// JournalRef is the Ref of a thread on which a session tells its owner what it
+// is doing. Prompts and tool calls never go there.
+const JournalRef = "session"
+
+const (
+	maxLastWords = 8000 // characters
+	absences     = timers.Queue("session-away")
+)
+
+func (t *Tracker) keepJournal(tx *store.Tx, s *session, agent relay.Agent, e Event) {
+	if s.Journal == "" {
+		s.Journal = relay.OpenThread(tx, agent, "Session "+agent.Party().String(), JournalRef)
+		where := "in " + agent.Namespace
+		if agent.Branch != "" {
+			where += ", on branch " + agent.Branch
+		}
+		t.tellOwner(tx, agent, s.Journal, fmt.Sprintf("Working %s. Reply here to write to this session.", where))
+	}
+	if words := []rune(strings.TrimSpace(e.Text)); e.Type == Stop && len(words) > maxLastWords {
+		t.tellOwner(tx, agent, s.Journal, string(words[:maxLastWords])+"\n\n… (the rest is in its terminal)")
+	} else if e.Type == Stop && len(words) > 0 {
+		t.tellOwner(tx, agent, s.Journal, string(words))
+	}
+}
+
+func (t *Tracker) tellOwner(tx *store.Tx, agent relay.Agent, thread relay.ThreadID, text string) {
+	t.relay.Announce(tx, relay.Message{
+		Thread: thread, Kind: relay.Text, From: agent.Party(), To: []relay.Recipient{{Party: relay.PartyOf(agent.Owner)}},
+		Subject: "Session " + agent.Party().String(), Text: text,
+	})
+}
+
+// SetTask records what the calling agent says it is working on.
+func (t *Tracker) SetTask(tx *store.Tx, caller people.Caller, task string) relay.Agent {
+	before, _ := relay.GetAgent(tx, relay.AgentID(caller.Agent))
+	activity := before.Activity()
+	activity.Task = task
+	agent := relay.SetActivity(tx, before.ID, activity)
+	if s, _ := sessions.Get(tx, agent.ID); s.Journal != "" && agent.Task != before.Task && agent.Task != "" {
+		t.tellOwner(tx, agent, s.Journal, "Working on: "+agent.Task)
+	}
+	return agent
+}
+
+// RunAbsences tells owners of the prompts that have waited too long in a
+// terminal and that chat cannot answer, until ctx ends.
+func (t *Tracker) RunAbsences(ctx context.Context, st *store.Store, log *slog.Logger) {
+	absences.Run(ctx, st, log, func(tx *store.Tx, id string) {
+		before, _ := sessions.Get(tx, relay.AgentID(id))
+		if before.Attention == "" || tx.Now().Before(before.AwayAt) {
+			return
+		}
+		agent, _ := relay.GetAgent(tx, before.Agent)
+		thread := before.Journal
+		if thread == "" {
+			thread = relay.OpenThread(tx, agent, "Session "+agent.Party().String(), "")
+		}
+		t.tellOwner(tx, agent, thread, "I am waiting for you in my terminal, since this client takes no answer from chat:\n\n    "+
+			strings.ReplaceAll(before.Attention, "\n", "\n    "))
+		after := before
+		after.Attention = ""
+		save(tx, before, after)
+	})
+}

@@ -1,0 +1,186 @@
+package sessions
+
+import (
+	"cmp"
+
+	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/proc"
+	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/relay"
+)
+
+// EventType is what a client is doing. Package client describes each.
+type EventType string
+
+// The types of event.
+const (
+	Start      EventType = "start"
+	Restart    EventType = "restart"
+	Prompt     EventType = "prompt"
+	Continue   EventType = "continue"
+	Tool       EventType = "tool"
+	ToolDone   EventType = "tool_done"
+	ToolFailed EventType = "tool_failed"
+	Attention  EventType = "attention"
+	Stop       EventType = "stop"
+	Listen     EventType = "listen"
+	End        EventType = "end"
+)
+
+// revives reports whether the event shows that a session is in use. The others
+// can straggle in after its end.
+func (t EventType) revives() bool {
+	return t == Start || t == Restart || t == Prompt || t == Continue || t == Tool
+}
+
+// Event is a step in a session's life.
+type Event struct {
+	Type              EventType
+	Client, SessionID string
+
+	Dir, Namespace, Branch string
+	Process                proc.Process
+	Mirror                 bool
+
+	Call, Text, Listener string
+	WantMail             bool
+}
+
+// Result is the answer to an Event. It is zero for a session that has ended.
+type Result struct {
+	Agent relay.Agent
+	Mail  relay.Mail
+	// Unwatched says that the session has just begun, in a process that the
+	// gateway cannot see.
+	Unwatched bool
+}
+
+// Report applies an event. It runs on every tool call, so when the event is no
+// news it writes nothing.
+func (t *Tracker) Report(tx *store.Tx, caller people.Caller, e Event) (Result, error) {
+	agent, err := agentOf(tx, caller, e)
+	if err != nil || !agent.Live() {
+		return Result{}, err
+	}
+	if e.Type == End {
+		t.finish(tx, agent)
+		return Result{}, nil
+	}
+	before, _ := sessions.Get(tx, agent.ID)
+	s := before
+	s.Agent, s.Owner, s.ID, s.Live = agent.ID, agent.Owner.ID, e.SessionID, true
+	// A listener may outlive the process that it was started by.
+	if e.Type.revives() || !before.Live {
+		s.Process = cmp.Or(e.Process, s.Process)
+	}
+	result := Result{Unwatched: s.Process != before.Process && !s.Process.Visible()}
+	if e.WantMail {
+		result.Mail = relay.NextMail(tx, agent.ID)
+	}
+
+	activity := agent.Activity()
+	activity.State = t.step(tx, &s, activity.State, e, len(result.Mail.Messages) > 0)
+	// Its folder is where it began, though its shell may wander.
+	if e.Dir != "" && agent.Kind == relay.Session && (activity.Dir == "" || e.Type == Start) {
+		activity.Dir = e.Dir
+	}
+	activity.Branch = cmp.Or(e.Branch, activity.Branch)
+	result.Agent = relay.SetActivity(tx, agent.ID, activity)
+	if result.Agent.State != agent.State {
+		s.SeenAt = tx.Now()
+	}
+	if e.Mirror {
+		t.keepJournal(tx, &s, result.Agent, e)
+	}
+	save(tx, before, s)
+	return result, nil
+}
+
+// step does what an event calls for, and returns the state that follows it.
+func (t *Tracker) step(tx *store.Tx, s *session, state relay.State, e Event, hasMail bool) relay.State {
+	if e.Type != Listen {
+		s.Attention = ""
+	}
+	switch e.Type {
+	case Restart:
+		t.supersede(tx, *s)
+	case Prompt, Continue:
+		if e.Type == Prompt {
+			relay.Prompted(tx, s.Agent)
+		}
+		t.approvals.WithdrawPrompts(tx, s.Agent, "")
+		s.Listener = ""
+		return relay.Working
+	case Tool:
+		return relay.Working
+	case ToolDone, ToolFailed:
+		t.approvals.CallEnded(tx, s.Agent, e.Call, e.Type == ToolFailed)
+		if state == relay.Waiting {
+			return relay.Working
+		}
+	case Attention:
+		s.Attention, s.AwayAt = cmp.Or(e.Text, "It needs an answer."), tx.Now().Add(t.awayAfter)
+		absences.Set(tx, s.AwayAt, string(s.Agent))
+		return relay.Waiting
+	case Stop:
+		t.approvals.WithdrawPrompts(tx, s.Agent, "")
+		if hasMail {
+			return relay.Working
+		}
+		return relay.Idle
+	case Listen:
+		s.Listener = e.Listener
+	case Start, End:
+	}
+	return state
+}
+
+// agentOf finds, revives or registers the agent that an event is about. A
+// client that runs as an existing agent is that agent.
+func agentOf(tx *store.Tx, caller people.Caller, e Event) (relay.Agent, error) {
+	if caller.Agent != "" {
+		agent, _ := relay.GetAgent(tx, relay.AgentID(caller.Agent))
+		return agent, nil
+	}
+	key := fingerprint(string(caller.Person.ID), e.Client, e.SessionID)
+	id, known := byKey.Get(tx, key)
+	if known {
+		tx.Prefetch(WatchKeys(id)...)
+		if agent, _ := relay.GetAgent(tx, id); agent.Live() || !e.Type.revives() {
+			return agent, nil
+		}
+		if agent, ok := relay.Revive(tx, id); ok {
+			return agent, nil
+		}
+	}
+	if e.Type == End {
+		return relay.Agent{}, nil
+	}
+	agent, err := relay.StartSession(tx, caller.Person, e.Client, e.Namespace)
+	byKey.Put(tx, key, agent.ID)
+	return agent, err
+}
+
+// supersede ends the other sessions of s's process, in case their own end was
+// never reported.
+func (t *Tracker) supersede(tx *store.Tx, s session) {
+	for _, other := range withClue(tx, s.Owner, processClue(s.Process)) {
+		if agent, _ := relay.GetAgent(tx, other.Agent); other.Agent != s.Agent {
+			t.finish(tx, agent)
+		}
+	}
+}
+
+// finish ends a session, and with it its open requests. A resident outlives the
+// clients that run as it.
+func (t *Tracker) finish(tx *store.Tx, agent relay.Agent) {
+	forget(tx, agent.ID)
+	if agent.Kind == relay.Session {
+		t.relay.End(tx, agent.ID)
+		return
+	}
+	t.approvals.WithdrawPrompts(tx, agent.ID, "")
+	activity := agent.Activity()
+	activity.State = relay.Idle
+	relay.SetActivity(tx, agent.ID, activity)
+}
