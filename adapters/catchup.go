@@ -127,6 +127,6 @@ func (h *Hub) mayHaveUnreadReply(tx *store.Tx, r approvals.Request) bool {
 		_, posted := set.first(chat)
 		l := h.lineOf(chat)
 		// A card from before the start may be up although it was never recorded.
-		return l != nil && !l.isLive() && (posted || r.CreatedAt.Before(h.started))
+		return l != nil && (!l.isLive() || l.owed.Load()) && (posted || r.CreatedAt.Before(h.started))
 	})
 }

@@ -34,7 +34,8 @@ type inbound struct {
 
 // Handle implements Sink. One commit gives the event its effect and spends its
 // id, so there is no inbound queue, and nothing to lose between the two.
-func (l *line) Handle(ctx context.Context, event Event) (Content, error) {
+func (l *line) Handle(ctx context.Context, event Event) (_ Content, err error) {
+	defer func() { l.owed.Store(err != nil) }()
 	here := l.chat(event.Chat)
 	if event.Kind == Reachable || event.Private {
 		l.hub.dispatcher.Nudge(func(chat string) bool { return chatKey(chat) == here })
@@ -122,7 +123,8 @@ func (in *inbound) message() {
 		in.replyOnThread(about)
 	case in.Parent == nil:
 		in.bare()
-	case in.Parent.Ours || in.Private:
+	// A parent that cannot be seen may be a card that was deleted.
+	case located, in.Parent.Ours, in.Private, in.Mention, in.Parent.ID == "" && in.known && in.clear():
 		in.stray(located)
 	}
 }
@@ -136,6 +138,12 @@ func (in *inbound) locate() (about binding, found bool) {
 		}
 		if about, found = bindings.Get(in.tx, in.here.message(in.Parent.ID)); found {
 			return about, true
+		}
+		// In a Slack thread that our answer began, the answer is what people reply to.
+		if in.Thread == in.Parent.ID {
+			if answer, ok := answersTo.Get(in.tx, in.here.message(in.Thread)); ok && answer.Before(in.Message) {
+				return bindings.Get(in.tx, in.here.message(answer))
+			}
 		}
 	}
 	about, found = bindings.Get(in.tx, in.here.message(in.Thread))

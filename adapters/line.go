@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
@@ -14,6 +15,8 @@ type line struct {
 	Connection
 
 	hub *Hub
+	// owed says that the last event failed, so the platform has yet to repeat it.
+	owed atomic.Bool
 
 	mu   sync.Mutex
 	live bool

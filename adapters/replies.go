@@ -9,7 +9,6 @@ import (
 	"github.com/coordigent/coordigent/internal/outbox"
 	rt "github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/store"
-	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/internal/verdict"
 )
 
@@ -18,15 +17,10 @@ const (
 	// quietMinute is how long after one request ends a bare word might still
 	// have been meant for it.
 	quietMinute = time.Minute
+	// lateAnswer is how long after a request ends a clear word in a shared chat
+	// is still taken for an answer to it, and told that it came too late.
+	lateAnswer = approvals.DefaultLife
 )
-
-// conditions holds, per request and person, the words that came with an unclear
-// answer. They become the note if that person goes on to decide.
-const conditions = store.Table[string, string]("chat-condition")
-
-func (in *inbound) conditionKey(id approvals.ID) string {
-	return string(id) + "/" + string(in.caller.Person.ID)
-}
 
 // aboutRequest handles a message known to be about r. onCard says that it can
 // be answering nothing but the card, which is what lets a casual word decide.
@@ -72,25 +66,16 @@ func (in *inbound) confirm(r approvals.Request) {
 	in.say(choice(lead, []approvals.Request{r}), binding{Request: r.ID})
 }
 
-func (in *inbound) keepCondition(r approvals.Request) bool {
-	if in.reading.Note == "" {
-		return false
-	}
-	key := in.conditionKey(r.ID)
-	conditions.Put(in.tx, key, in.reading.Note)
-	timers.Forget(in.tx, conditions.Key(key), r.ExpiresAt.Sub(in.tx.Now())+time.Hour)
-	return true
-}
-
 // decide is the one way in which chat ends a request.
 func (in *inbound) decide(id approvals.ID, approve bool, note string) {
 	about := binding{Request: id}
-	earlier, _ := conditions.Get(in.tx, in.conditionKey(id))
-	r, err := in.hub.Approvals.Decide(in.tx, in.caller, id, approvals.Decision{Approve: approve, Note: cmp.Or(note, earlier), At: in.At})
+	earlier := in.conditionFor(id, approve)
+	r, err := in.hub.Approvals.Decide(in.tx, in.caller, id, approvals.Decision{Approve: approve, Note: cmp.Or(note, earlier.Words), At: in.At})
 	if err != nil {
 		in.refuse(err, about)
 		return
 	}
+	in.dropCondition(earlier)
 	in.say(Content{Text: rt.Text(headline(r.Status) + rt.Cut(oneLine(r.Title), 150))}, about)
 }
 
@@ -123,20 +108,33 @@ func (in *inbound) bare() {
 	}
 	pending, total := in.pendingHere()
 	latest, onCard := in.latestCard()
-	switch clear := !in.reading.Casual && in.reading.Meaning != verdict.Unsure; {
-	case in.reading.Meaning == verdict.Message && onCard:
+	switch {
+	case in.reading.Meaning == verdict.Message && onCard && latest.Status == approvals.Pending:
 		in.aboutRequest(latest, true)
-	case in.reading.Meaning == verdict.Message, total == 0 && !clear && in.Private:
+	case in.reading.Meaning == verdict.Message, total == 0 && !in.clear() && in.Private && !onCard:
 		in.plainText()
-	case !in.Private && !in.Mention && (total == 0 && !in.recentlyEnded() || !clear && (total == 0 || !in.known)):
+	case !in.Private && !in.Mention && !in.meantForUs(total):
 		// People in a shared chat are talking among themselves.
 	case total == 0:
 		in.nothingPending()
-	case total == 1 && in.follows(pending[0]) && !in.recentlyEnded() && !in.namesAnother(pending[0]):
+	case total == 1 && in.follows(pending[0]) && !in.endedWithin(quietMinute) && !in.namesAnother(pending[0]):
 		in.aboutRequest(pending[0], onCard && latest.ID == pending[0].ID)
 	default:
 		in.askWhich(pending)
 	}
+}
+
+// clear reports whether the message is a verdict that can mean nothing else.
+func (in *inbound) clear() bool {
+	return !in.reading.Casual && (in.reading.Meaning == verdict.Approve || in.reading.Meaning == verdict.Deny)
+}
+
+// meantForUs reports whether a bare verdict in a shared chat calls for an answer.
+func (in *inbound) meantForUs(pending int) bool {
+	if pending > 0 {
+		return in.clear() || in.known
+	}
+	return in.clear() && (in.endedWithin(quietMinute) || in.known && in.endedWithin(lateAnswer))
 }
 
 // stray handles a reply to a message that is about nothing we know.
@@ -146,6 +144,8 @@ func (in *inbound) stray(recorded bool) {
 	case in.Origin == Edited:
 	case in.reading.Meaning != verdict.Message && len(pending) > 0:
 		in.askWhich(pending)
+	case in.clear():
+		in.nothingPending()
 	case in.Private && (recorded || !in.Parent.Ours):
 		in.plainText()
 	case !recorded:
@@ -166,8 +166,8 @@ func (in *inbound) pendingHere() (some []approvals.Request, total int) {
 	return some, page.Total
 }
 
-// latestCard returns the pending request whose card is the last thing that the
-// bot has said in this private chat.
+// latestCard returns the request whose card is the last thing that the bot has
+// said in this private chat.
 func (in *inbound) latestCard() (approvals.Request, bool) {
 	// A post that is still queued may be on the person's screen already.
 	if !in.Private || outbox.Queued(in.tx, string(in.here), classAnswer, classChatter) > 0 {
@@ -176,7 +176,7 @@ func (in *inbound) latestCard() (approvals.Request, bool) {
 	latest, _ := latestPosts.Get(in.tx, in.here)
 	about, _ := bindings.Get(in.tx, in.here.message(latest))
 	r, _ := approvals.Load(in.tx, about.Request)
-	return r, about.Card && r.Status == approvals.Pending && latest.Before(in.Message)
+	return r, about.Card && latest.Before(in.Message)
 }
 
 // follows reports whether the message came after r's card, and in sight of it.
@@ -187,9 +187,11 @@ func (in *inbound) follows(r approvals.Request) bool {
 	return ok && posted.ID.Before(in.Message) && in.Thread == ""
 }
 
-func (in *inbound) recentlyEnded() bool {
+// endedWithin reports whether a request ended here in the stretch before the
+// message was sent, or since.
+func (in *inbound) endedWithin(stretch time.Duration) bool {
 	last, ok := lastEndings.Get(in.tx, in.here)
-	return ok && last.At.After(in.spokenAt().Add(-quietMinute))
+	return ok && last.At.After(in.spokenAt().Add(-stretch))
 }
 
 // namesAnother reports whether the words go on with the id of a different request.
@@ -204,9 +206,7 @@ func (in *inbound) askWhich(pending []approvals.Request) {
 		return
 	}
 	var about binding
-	for _, r := range pending {
-		in.keepCondition(r)
-	}
+	in.keepCondition(pending...)
 	if len(pending) == 1 {
 		about.Request = pending[0].ID
 	}

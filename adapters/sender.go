@@ -112,7 +112,7 @@ func (t turn) do(ctx context.Context) (outbox.Progress, error) {
 		return t.showReceipt(ctx, w.Receipt)
 	case w.Say != nil:
 		id, err := t.postLoosely(ctx, w.Say.At, w.Say.Content, t.job().ID)
-		return did(1, func(tx *store.Tx) { notePost(tx, t.chat, id, w.Say.About) }), err
+		return did(1, func(tx *store.Tx) { noteSaying(tx, t.chat, id, *w.Say) }), err
 	}
 	return skipped, nil
 }
