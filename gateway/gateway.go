@@ -97,6 +97,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
+	server.Handler = withMCP(server.Handler)
 	server.RegisterOnShutdown(func() { close(closing) })
 
 	for _, warning := range settings.ignored {

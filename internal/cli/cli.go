@@ -53,6 +53,7 @@ coord gate --title "Drop users.fax" -- ./migrate.sh`,
 	addGroup(root, "Approvals", a.gateCommand(), a.approvalCommand(), a.decideCommand("approve"), a.decideCommand("deny"))
 	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())
 	addGroup(root, "Agents", a.agentCommand(), a.accessCommand())
+	addGroup(root, "For clients", a.mcpCommand())
 
 	root.InitDefaultCompletionCmd()
 	polish(root)

@@ -1,0 +1,93 @@
+package mcpserver
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/coordigent/coordigent/internal/names"
+)
+
+// The coding clients that have hooks, named as `coord hook` names them.
+const (
+	claude = "claude"
+	codex  = "codex"
+	cursor = "cursor"
+	gemini = "gemini"
+	kiro   = "kiro"
+)
+
+// anyClient stands for a client that gives no name.
+const anyClient = "mcp"
+
+// shortName turns what a client calls itself, such as codex-mcp-client, into the
+// name that its sessions get.
+func shortName(given string) string {
+	if strings.TrimSpace(given) == "" {
+		return ""
+	}
+	const longest = 32
+	name := names.Slug(given)
+	first, _, _ := strings.Cut(name, "-")
+	switch {
+	case name == "claude-ai": // the desktop app, which has no hooks
+		return name
+	case hasHooks(first):
+		return first
+	case name == "q-dev-cli": // Kiro's command line, by its former name
+		return kiro
+	}
+	return strings.TrimRight(name[:min(len(name), longest)], "-")
+}
+
+// announcedName is the short name of the client by its own account, or "".
+func announcedName(req mcp.Request) string {
+	var info *mcp.Implementation
+	if params, ok := req.GetParams().(*mcp.InitializeParams); ok && params != nil {
+		info = params.ClientInfo
+	} else if r, ok := req.(interface{ ClientInfo() *mcp.Implementation }); ok {
+		info = r.ClientInfo()
+	}
+	if info == nil {
+		return ""
+	}
+	return shortName(info.Name)
+}
+
+func hasHooks(name string) bool {
+	return slices.Contains([]string{claude, codex, cursor, gemini, kiro}, name)
+}
+
+// refusesDots reports whether a client drops or garbles a tool with a dotted name.
+func refusesDots(name string) bool { return name == cursor || name == kiro }
+
+func undotted(tool string) string { return strings.ReplaceAll(tool, ".", "_") }
+
+// sessionIDs returns the client's own ids for the session that makes a call. A
+// known client is not judged by another's variable, which it can only have
+// inherited from the shell that started it.
+func sessionIDs(name string, meta mcp.Meta, getenv func(string) string) []string {
+	var ids []string
+	add := func(id string) {
+		if id != "" && len(id) <= 200 && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	for _, key := range []string{"sessionId", "threadId"} {
+		id, _ := meta[key].(string)
+		add(id)
+	}
+	for _, v := range []struct{ client, variable string }{
+		{claude, "CLAUDE_CODE_SESSION_ID"},
+		{codex, "CODEX_SESSION_ID"},
+		{codex, "CODEX_THREAD_ID"},
+		{cursor, "CURSOR_CONVERSATION_ID"},
+		{kiro, "KIRO_SESSION_ID"},
+	} {
+		if v.client == name || !hasHooks(name) {
+			add(getenv(v.variable))
+		}
+	}
+	return ids
+}
