@@ -17,7 +17,12 @@ type seat struct {
 	Private bool    `json:"private,omitempty"`
 }
 
-const seats = store.Table[string, seat]("chat-seat")
+const (
+	seats = store.Table[string, seat]("chat-seat")
+	// addressees holds, by chatKey.message, the one agent that gets the replies to
+	// a message in a private chat.
+	addressees = store.Table[string, string]("chat-addressee")
+)
 
 func seatKey(thread relay.ThreadID, person people.ID) string {
 	return string(thread) + "/" + string(person)
@@ -29,10 +34,19 @@ func (in *inbound) replyOnThread(about binding) {
 	if !ok {
 		return
 	}
-	m, err := in.hub.Relay.Send(in.tx, in.caller, relay.Draft{Thread: about.Thread, Text: text})
+	draft := relay.Draft{Thread: about.Thread, Text: text}
+	if in.Private && in.Parent != nil {
+		draft.To, _ = addressees.Get(in.tx, in.here.message(in.Parent.ID))
+	}
+	// What is typed in private stays there, unless it answers a mirror kept there.
+	draft.Aside = in.Private && (draft.To != "" || !anchors.Has(in.tx, anchorKey(in.here, about.Thread)))
+	m, err := in.hub.Relay.Send(in.tx, in.caller, draft)
 	if err != nil {
 		in.refuse(err, about)
 		return
+	}
+	if draft.To != "" {
+		addressees.Put(in.tx, in.here.message(in.Message), draft.To)
 	}
 	bindings.Put(in.tx, in.here.message(in.Message), about)
 	seats.Put(in.tx, seatKey(m.Thread, in.caller.Person.ID), seat{in.here, in.replyPlace(), in.Private})
@@ -52,13 +66,19 @@ func (in *inbound) words(about binding) (text string, ok bool) {
 	switch {
 	case in.Media != "" && text == "":
 		in.say(notice("%s: I cannot give an agent %s. Type it instead.", notPassedOn, in.Media), about)
-	case in.Media != "":
-		in.say(notice("I cannot give an agent %s, so only your text goes on.", in.Media), about)
+	default:
+		in.mentionMedia(about)
 	}
 	if in.Origin == Forwarded && text != "" {
 		text = "Forwarded, not my own words:\n\n> " + strings.ReplaceAll(text, "\n", "\n> ")
 	}
 	return text, text != ""
+}
+
+func (in *inbound) mentionMedia(about binding) {
+	if in.Media != "" {
+		in.say(notice("I cannot give an agent %s, so only your text goes on.", in.Media), about)
+	}
 }
 
 // writeTo handles "msg AGENT TEXT".
@@ -68,12 +88,15 @@ func (in *inbound) writeTo(args string) {
 		in.say(notice("Use it like this: `%s`", in.command("msg AGENT TEXT")), binding{})
 		return
 	}
-	in.sendPrivately(relay.Draft{To: to, Text: text, Namespace: in.namespaceHere()})
+	if in.sendPrivately(relay.Draft{To: to, Text: text, Namespace: in.namespaceHere()}) {
+		in.mentionMedia(binding{})
+	}
 }
 
 // sendPrivately sends a person's message, and has its receipt and its answers
 // come to their private chat.
 func (in *inbound) sendPrivately(draft relay.Draft) bool {
+	draft.Aside = true
 	m, err := in.hub.Relay.Send(in.tx, in.caller, draft)
 	if err != nil {
 		in.refuse(err, binding{})

@@ -9,9 +9,23 @@ import (
 	"github.com/coordigent/coordigent/relay"
 )
 
+const (
+	agentIcon  = "🤖"
+	personIcon = "👤"
+)
+
 // markdown parses an agent's or a person's text. Secrets are masked before,
 // while they are in one piece, and again after, when escapes have been undone.
-func markdown(text string) rt.Doc { return rt.Markdown(safetext.Mask(text)).Map(prose) }
+func markdown(text string) rt.Doc {
+	doc := rt.Markdown(safetext.Mask(text)).Map(prose)
+	for i, b := range doc {
+		// Quoted, it cannot pass for the line that says who speaks.
+		if b.Kind == rt.Paragraph && strings.ContainsAny(b.String(), agentIcon+personIcon) {
+			doc[i].Kind = rt.Quote
+		}
+	}
+	return doc
+}
 
 // appendMessage adds m to a post, under a line that says who speaks unless the
 // message before it in the post says the same.
@@ -37,11 +51,11 @@ func appendMessage(text rt.Doc, before []relay.Message, m relay.Message, mirror 
 }
 
 func speaker(m relay.Message, mirror bool) rt.Block {
-	icon := "🤖 "
+	icon := agentIcon
 	if m.From.Kind == relay.PersonParty {
-		icon = "👤 "
+		icon = personIcon
 	}
-	line := rt.Line(rt.Strong(icon + m.From.String()))
+	line := rt.Line(rt.Strong(icon + " " + m.From.String()))
 	if mirror {
 		line.Spans = append(line.Spans, rt.Plain(" → "+rt.Cut(m.Recipients(), 200)))
 	}

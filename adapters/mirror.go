@@ -11,7 +11,8 @@ import (
 	"github.com/coordigent/coordigent/relay"
 )
 
-// What the mirror command has set up, both ways round.
+// What the mirror command has set up, both ways round. A chat that has moved
+// keeps its first name in mirrorsOf: see mirrorChats.
 const (
 	mirrorsOf = store.Table[string, []chatKey]("chat-mirrors")    // per namespace, or "*"
 	mirrorsIn = store.Table[chatKey, []string]("chat-mirrors-in") // per chat
@@ -66,7 +67,7 @@ func (h *Hub) messageSent(tx *store.Tx, m relay.Message) {
 	// there, under a card.
 	fits := s.Private || !m.Aside && m.Ref != ""
 	switch {
-	case seated && slices.Contains(mirrors, s.Chat):
+	case seated && slices.ContainsFunc(mirrors, func(chat chatKey) bool { return h.lineOf(chat).current(tx, chat) == s.Chat }):
 	case seated && fits && h.lineOf(s.Chat) != nil:
 		show(s.Chat, showing{At: s.At, Private: s.Private})
 	default:
@@ -76,19 +77,28 @@ func (h *Hub) messageSent(tx *store.Tx, m relay.Message) {
 	}
 }
 
-// mirrorChats returns the chats that mirror any of the namespaces.
+// mirrorChats returns the chats that mirror any of the namespaces. One that has
+// moved goes by its old name, whose queue hands everything on in order: under the
+// new one, a message would overtake those still queued.
 func (h *Hub) mirrorChats(tx *store.Tx, namespaces []string) []chatKey {
 	namespaces = append(namespaces, relay.AnyNamespace)
 	chats := slices.Concat(mirrorsOf.All(tx, namespaces)...)
 	if slices.ContainsFunc(namespaces, func(n string) bool { return slices.Contains(h.Mirror, n) }) {
 		for _, l := range h.lines {
 			if l.SharedChat != "" {
-				chats = append(chats, l.current(tx, l.chat(l.SharedChat)))
+				chats = append(chats, l.chat(l.SharedChat))
 			}
 		}
 	}
 	slices.Sort(chats)
-	return slices.DeleteFunc(slices.Compact(chats), func(chat chatKey) bool { return h.lineOf(chat) == nil })
+	chats = slices.DeleteFunc(slices.Compact(chats), func(chat chatKey) bool { return h.lineOf(chat) == nil })
+	var successors []chatKey
+	for _, chat := range chats {
+		if now := h.lineOf(chat).current(tx, chat); now != chat {
+			successors = append(successors, now)
+		}
+	}
+	return slices.DeleteFunc(chats, func(chat chatKey) bool { return slices.Contains(successors, chat) })
 }
 
 // mirroredBySettings lists the namespaces that COORD_MIRROR sends to this chat.
@@ -123,10 +133,10 @@ func (in *inbound) setMirror(namespace string) {
 		addMirror(in.tx, in.here, namespace)
 		in.say(notice("From now on, the threads of `%s` are mirrored here. Reply to one to write to its agents.", namespace), binding{})
 	case len(fixed) > 0:
-		removeMirrors(in.tx, in.here)
+		in.removeMirrors()
 		in.say(notice("`%s` is still mirrored here, by the setting COORD_MIRROR. Nothing else is.", strings.Join(fixed, ", ")), binding{})
 	default:
-		removeMirrors(in.tx, in.here)
+		in.removeMirrors()
 		in.say(notice("Nothing is mirrored here any more."), binding{})
 	}
 }
@@ -139,18 +149,18 @@ func addMirror(tx *store.Tx, chat chatKey, namespace string) {
 	}
 }
 
-func removeMirrors(tx *store.Tx, chat chatKey) (namespaces []string) {
-	namespaces, _ = mirrorsIn.Get(tx, chat)
+func (in *inbound) removeMirrors() {
+	namespaces, _ := mirrorsIn.Get(in.tx, in.here)
 	for _, namespace := range namespaces {
-		chats, _ := mirrorsOf.Get(tx, namespace)
-		mirrorsOf.Put(tx, namespace, slices.DeleteFunc(chats, func(c chatKey) bool { return c == chat }))
+		chats, _ := mirrorsOf.Get(in.tx, namespace)
+		mirrorsOf.Put(in.tx, namespace, slices.DeleteFunc(chats, func(c chatKey) bool { return in.current(in.tx, c) == in.here }))
 	}
-	mirrorsIn.Delete(tx, chat)
-	return namespaces
+	mirrorsIn.Delete(in.tx, in.here)
 }
 
 func moveMirrors(tx *store.Tx, from, to chatKey) {
-	for _, namespace := range removeMirrors(tx, from) {
-		addMirror(tx, to, namespace)
+	if namespaces := mirrorsIn.All(tx, []string{string(from), string(to)}); len(namespaces) > 0 {
+		mirrorsIn.Put(tx, to, slices.Concat(namespaces...))
+		mirrorsIn.Delete(tx, from)
 	}
 }

@@ -20,7 +20,12 @@ type anchor struct {
 	Opener string    `json:"opener"`         // the job that makes it
 }
 
-const anchors = store.Table[string, anchor]("chat-anchor")
+const (
+	anchors = store.Table[string, anchor]("chat-anchor")
+	// merges holds, by its first job, how many jobs a post under way stands for.
+	// A retry keeps to that number, so that the platform can know it for the same post.
+	merges = store.Table[string, int]("chat-merge")
+)
 
 func anchorKey(chat chatKey, thread relay.ThreadID) string {
 	return string(chat) + "/" + string(thread)
@@ -31,7 +36,8 @@ type posting struct {
 	showing
 
 	messages []relay.Message
-	jobs     int // how many jobs they stand for
+	jobs     int  // how many jobs they stand for
+	retry    bool // an earlier try at this very post may have got through
 	thread   relay.Thread
 	about    binding
 	anchor   anchor
@@ -45,46 +51,70 @@ type posting struct {
 // showMessages posts as much of a lane's backlog as fits in one message.
 func (t turn) showMessages(ctx context.Context) (outbox.Progress, error) {
 	p, err := store.Read(ctx, t.hub.Store, t.gather)
-	if err != nil || len(p.messages) == 0 {
+	switch {
+	case err != nil || len(p.messages) == 0:
 		return outbox.Progress{Done: p.jobs}, err
+	case p.Mirror && !p.anchored:
+		return t.openMirror(ctx, p)
 	}
-	key := anchorKey(t.chat, p.thread.ID)
-	if p.Mirror && !p.anchored {
-		topic, err := t.Platform.OpenTopic(ctx, t.chat.id(), rt.Cut(oneLine(p.thread.Subject), 100))
-		if failed(err, Rejected) {
-			err = nil // a reply chain will do
-		}
-		return outbox.Progress{Called: topic != "", Record: func(tx *store.Tx) {
-			anchors.Put(tx, key, anchor{Topic: topic, Opener: t.job().ID})
-			notePost(tx, t.chat, topic, p.about)
-		}}, err
+	job := t.job().ID
+	if p.retry {
+		t.batch.Tried = true
+	} else if err := t.hub.Store.Update(ctx, func(tx *store.Tx) error { merges.Put(tx, job, p.jobs); return nil }); err != nil {
+		return outbox.Progress{}, err
 	}
-
-	// A retry may merge more messages than the try before, and is then another post.
-	marker := fmt.Sprint(t.job().ID, "-", p.jobs, "-", p.piece)
 	post := t.postLoosely
 	if p.Mirror {
 		post = t.post
 	}
-	id, err := post(ctx, p.At, Content{Text: p.text}, marker)
-	if failed(err, Gone) && p.At != (Place{}) {
-		return did(0, func(tx *store.Tx) { anchors.Delete(tx, key) }), nil
+	id, err := post(ctx, p.At, Content{Text: p.text}, fmt.Sprint(job, "-", p.piece))
+	switch {
+	case failed(err, Gone) && p.Mirror && p.At != (Place{}):
+		return did(0, func(tx *store.Tx) {
+			anchors.Delete(tx, anchorKey(t.chat, p.thread.ID))
+			merges.Delete(tx, job)
+		}), nil
+	case failed(err, Rejected) && p.jobs > 1:
+		// Only the message at fault may be given up on.
+		return did(0, func(tx *store.Tx) { merges.Put(tx, job, 1) }), nil
 	}
-	return t.sentPiece(p.piece, p.last, p.jobs, func(tx *store.Tx) { t.recordShown(tx, p, id) }), err
+	return t.sentPiece(p.piece, p.last, p.jobs, func(tx *store.Tx) {
+		merges.Delete(tx, job)
+		t.recordShown(tx, p, id)
+	}), err
 }
 
-// gather reads the messages for one post, and finds where it goes.
+// openMirror gives a thread its place in a chat: a topic, if there can be one.
+func (t turn) openMirror(ctx context.Context, p posting) (outbox.Progress, error) {
+	topic, err := t.Platform.OpenTopic(ctx, t.chat.id(), rt.Cut(oneLine(p.thread.Subject), 100))
+	if failed(err, Rejected) {
+		err = nil // a reply chain will do
+	}
+	return outbox.Progress{Called: topic != "", Record: func(tx *store.Tx) {
+		anchors.Put(tx, anchorKey(t.chat, p.thread.ID), anchor{Topic: topic, Opener: t.job().ID})
+		notePost(tx, t.chat, topic, p.about)
+	}}, err
+}
+
+// gather reads the messages for one post, and finds where it goes. With no
+// messages, its jobs are done with no post.
 func (t turn) gather(tx *store.Tx) (posting, error) {
-	p := posting{showing: *t.job().Work.Show}
+	p, jobs := posting{showing: *t.job().Work.Show}, t.batch.Jobs
+	if merged, ok := merges.Get(tx, t.job().ID); ok {
+		if merged > len(jobs) {
+			return posting{}, nil // the next turn has the whole lane
+		}
+		p.retry, jobs = true, jobs[:merged]
+	}
 	var ids []string
-	for _, job := range t.batch.Jobs {
+	for _, job := range jobs {
 		if s := job.Work.Show; s == nil || (showing{p.Message, s.Mirror, s.UnderCard, s.At, s.Private}) != p.showing {
 			break
 		}
 		ids = append(ids, string(job.Work.Show.Message))
 	}
 	backlog := relay.LoadMessages(tx, ids...)
-	if len(backlog) == 0 || backlog[0].ID != p.Message {
+	if len(backlog) == 0 || backlog[0].ID != p.Message || p.Mirror && cameFrom(tx, backlog[0], t.chat) {
 		return posting{jobs: 1}, nil
 	}
 	p.thread, _ = relay.LoadThread(tx, backlog[0].Thread)
@@ -93,14 +123,16 @@ func (t turn) gather(tx *store.Tx) (posting, error) {
 	// The opening post stands in the channel, so it holds one message. Its text
 	// must be the same on each turn that posts a piece of it.
 	var text rt.Doc
-	if p.Mirror && p.anchor.Opener == t.job().ID || !p.Mirror && backlog[0].Kind == relay.Text {
+	opening := p.Mirror && p.anchor.Opener == t.job().ID
+	if opening || !p.Mirror && backlog[0].Kind == relay.Text {
 		text = subjectLine(backlog[0])
 	}
-	if p.Mirror && p.anchor.Opener == t.job().ID {
+	if opening {
 		backlog = backlog[:1]
 	}
 	for i, m := range backlog {
-		if ids[i] != string(m.ID) {
+		// A reply in a private chat goes to the post's one speaker.
+		if ids[i] != string(m.ID) || p.Private && m.From != backlog[0].From {
 			break
 		}
 		if p.Mirror && cameFrom(tx, m, t.chat) {
@@ -108,7 +140,7 @@ func (t turn) gather(tx *store.Tx) (posting, error) {
 			continue
 		}
 		longer := appendMessage(slices.Clone(text), p.messages, m, p.Mirror)
-		if len(p.messages) > 0 && !longer.Fits() {
+		if i > 0 && !longer.Fits() {
 			break
 		}
 		text, p.messages, p.jobs = longer, append(p.messages, m), p.jobs+1
@@ -116,12 +148,7 @@ func (t turn) gather(tx *store.Tx) (posting, error) {
 			break
 		}
 	}
-	if len(p.messages) > 0 && p.jobs > len(p.messages) && !text.Fits() {
-		return posting{jobs: p.jobs - 1}, nil // pieces are counted for the first job
-	}
-	if len(p.messages) > 0 {
-		p.text, p.piece, p.last = t.nextPiece(tx, text)
-	}
+	p.text, p.piece, p.last = t.nextPiece(tx, text)
 	return p, nil
 }
 
@@ -161,6 +188,12 @@ func (t turn) recordShown(tx *store.Tx, p posting, id MessageID) {
 	}
 	if !p.UnderCard {
 		watchThread(tx, t.chat, cmp.Or(p.anchor.Root, p.At.Thread, id), p.Private)
+	}
+	if from := p.messages[0].From; p.Private && from.Kind == relay.AgentParty {
+		addressees.Put(tx, t.chat.message(id), from.ID)
+		if p.At.Thread != "" { // on Slack, a reply names only its thread's root
+			addressees.Put(tx, t.chat.message(p.At.Thread), from.ID)
+		}
 	}
 	for _, m := range p.messages {
 		if !p.last || len(m.To) != 1 || m.To[0].Kind != relay.PersonParty {
