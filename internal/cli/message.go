@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ func (a *app) messageCommand() *cobra.Command {
 				}
 				return a.result(list, func() {
 					table(a, list, "there are no dead letters", "MESSAGE\tSENT\tFROM\tTO\tTEXT", func(m client.Message) []string {
-						return []string{m.MessageID, clock(m.SentAt), m.From, recipients(m, false), m.Text}
+						return []string{m.MessageID, clock(m.SentAt), sender(m.Stub), recipients(m, false), m.Text}
 					})
 				})
 			}),
@@ -63,7 +64,7 @@ func (a *app) messageInboxCommand() *cobra.Command {
 			}
 			return a.resultForAgents(inbox, func() {
 				table(a, inbox.Messages, "the inbox is empty", "SENT\tSTATUS\tFROM\tTHREAD\tSUBJECT", func(s client.Stub) []string {
-					return []string{clock(s.SentAt), s.Status, s.From, s.ThreadID, s.Subject}
+					return []string{clock(s.SentAt), s.Status, sender(s), s.ThreadID, s.Subject}
 				})
 				if len(inbox.Messages) > 0 {
 					a.say("%s", inbox.Note)
@@ -99,7 +100,7 @@ func (a *app) markRead(ctx context.Context, c *client.Client, messages ...client
 
 // printMessage indents the text, so that none of it can pass for a heading.
 func (a *app) printMessage(m client.Message) {
-	heading := clock(m.SentAt) + "  " + m.From
+	heading := clock(m.SentAt) + "  " + sender(m.Stub)
 	if len(m.To) > 0 {
 		heading += " → " + recipients(m, true)
 	}
@@ -108,6 +109,9 @@ func (a *app) printMessage(m client.Message) {
 	}
 	a.print("\n%s\n    %s", heading, strings.ReplaceAll(m.Text, "\n", "\n    "))
 }
+
+// sender gives an agent its namespace, so that none can pass for a person of its name.
+func sender(s client.Stub) string { return path.Join(s.FromNamespace, s.From) }
 
 func recipients(m client.Message, withStatus bool) string {
 	list := make([]string, len(m.To))

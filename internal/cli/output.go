@@ -3,7 +3,9 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -27,13 +29,23 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stderr, "coord: "+safetext.Prose(safetext.Mask(fmt.Sprintf(format, args...))))
 }
 
+// unescapedControls are those that JSON allows in a string and a terminal obeys.
+var unescapedControls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	if isTerminal(a.stdout) {
 		encoder.SetIndent("", "  ")
 	}
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(a.stdout, unescapedControls.ReplaceAllStringFunc(text.String(), func(control string) string {
+		return fmt.Sprintf(`\u%04x`, []rune(control)[0])
+	}))
+	return err
 }
 
 // result prints value as JSON under --json, and otherwise calls forPeople.

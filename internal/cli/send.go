@@ -50,7 +50,9 @@ func (a *app) messageSendCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "send",
 		Short: "Send a message, on a new thread or an old one",
-		Long:  "Send a message. With --thread or --reply-to and no --to, it answers whoever wrote last." + recipientHelp,
+		Long:  `Send a message. With --thread and no --to, an agent answers whoever last wrote to
+it there, and a person writes to all the thread's agents, unless one of them wrote
+to that person privately. With --reply-to ID, it answers that message.` + recipientHelp,
 		Example: `coord message send --as support-bot --to finance --subject "Refund 1042" --text "Was it paid?"
 coord message send --as finance --thread THREAD_ID --text "Yes, on Monday."`,
 		Args: takes(0, 0),
