@@ -1,0 +1,29 @@
+package names
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAgent(t *testing.T) {
+	t.Parallel()
+	for typed, want := range map[string]string{
+		" Support-Bot ": "support-bot", "a_1": "a_1", strings.Repeat("a", 64): strings.Repeat("a", 64),
+		"": "", "-a": "", "a b": "", "a/b": "", "a.b": "", "aéa": "", "a\nb": "", "Everyone": "", "owner": "", strings.Repeat("a", 65): "",
+	} {
+		if got, err := Agent(typed); got != want || (err == nil) != (want != "") {
+			t.Errorf("Agent(%q) = %q, %v; want %q", typed, got, err, want)
+		}
+	}
+}
+
+func TestASlugIsAlwaysANamespace(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"My_App.v2": "my-app-v2", "--a--": "a", "日本語": "default", "": "default", strings.Repeat("a", 63) + " b": strings.Repeat("a", 63),
+	} {
+		if got, err := Namespace(Slug(text)); got != want || err != nil {
+			t.Errorf("%q becomes %q, %v; want %q", text, got, err, want)
+		}
+	}
+}
