@@ -57,7 +57,7 @@ func (s cardSet) find(chat chatKey, id MessageID) int {
 
 // requestChanged queues the posts and edits that a change calls for.
 func (h *Hub) requestChanged(tx *store.Tx, before, after approvals.Request) {
-	if before.ID == "" {
+	if before.ID == "" || !before.ShowAt.IsZero() {
 		h.place(tx, after)
 		return
 	}
@@ -74,7 +74,7 @@ func (h *Hub) requestChanged(tx *store.Tx, before, after approvals.Request) {
 // place gives a pending request a card in each chat that should have one and
 // has none, and tells its waiter of those that are not getting through.
 func (h *Hub) place(tx *store.Tx, r approvals.Request) {
-	if r.Status != approvals.Pending {
+	if r.Status != approvals.Pending || !r.ShowAt.IsZero() {
 		return
 	}
 	set, _ := cardSets.Get(tx, r.ID)

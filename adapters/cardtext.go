@@ -12,11 +12,12 @@ import (
 // A card's body is laid out once, in less room than a message has, so that
 // whatever is later said of its outcome fits too.
 const (
-	noteRoom     = 180
-	progressRoom = 160
-	bodyRoom     = rt.MaxLen - noteRoom - progressRoom - 200
-	fieldRoom    = 400  // for a title, a folder or the list of scripts
-	previewRoom  = 1200 // for a command that is attached
+	noteRoom      = 180
+	progressRoom  = 160
+	allowanceRoom = 100
+	bodyRoom      = rt.MaxLen - noteRoom - progressRoom - allowanceRoom - 150
+	fieldRoom     = 400  // for a title, a folder or the list of scripts
+	previewRoom   = 1200 // for a command that is attached
 )
 
 // exact prepares text of which every character matters to an approver.
@@ -86,28 +87,33 @@ func scriptList(r approvals.Request, separator string, hashLen int) string {
 }
 
 // headline opens a card, and the answer to a decision.
-func headline(status approvals.Status) string {
+func headline(r approvals.Request) string {
+	switch {
+	case r.Call.Question && r.Status == approvals.Pending:
+		return "❓ Question: "
+	case r.Call.Question && r.Status == approvals.Approved:
+		return "✅ Answered: "
+	}
 	return map[approvals.Status]string{
 		approvals.Pending:   "🔐 Approval needed: ",
 		approvals.Approved:  "✅ Approved: ",
 		approvals.Denied:    "⛔ Denied: ",
 		approvals.Expired:   "⌛ Expired: ",
 		approvals.Cancelled: "↩️ Withdrawn: ",
-	}[status]
+	}[r.Status]
 }
 
 // card renders a request as it stands now, so that repeating or reordering
 // updates does no harm.
 func card(r approvals.Request) Content {
 	l := layOut(r)
-	text := append(rt.Doc{rt.Line(rt.Strong(headline(r.Status) + l.title))}, l.body...)
+	text := append(rt.Doc{rt.Line(rt.Strong(headline(r) + l.title))}, l.body...)
 	if r.Status == approvals.Pending {
-		return Content{
-			Text: append(text,
-				rt.Line(rt.Plain("Deadline: "+approvals.When(r.ExpiresAt))),
-				rt.Line(rt.Plain("Use a button, or reply “approve”, or “deny” with a reason."))),
-			Buttons: [][]Button{{{"Approve", VerbApprove, string(r.ID)}, {"Deny", VerbDeny, string(r.ID)}}},
+		hint := "Use a button, or reply “approve”, or “deny” with a reason."
+		if r.Call.Question {
+			hint = "Use a button, or reply with your answer."
 		}
+		return Content{append(text, rt.Line(rt.Plain("Deadline: "+approvals.When(r.ExpiresAt))), rt.Line(rt.Plain(hint))), cardButtons(r)}
 	}
 	text = append(text, rt.Line(rt.Strong(r.Ending())))
 	if note := strings.TrimSpace(prose(r.Outcome.Note)); note != "" {
@@ -116,7 +122,10 @@ func card(r approvals.Request) Content {
 	if progress := r.Progress(); progress != "" {
 		text = append(text, rt.Line(rt.Plain(rt.Cut(oneLine(progress), progressRoom))))
 	}
-	return Content{Text: text}
+	if allowance := r.Allowance.String(); allowance != "" {
+		text = append(text, rt.Line(rt.Plain(rt.Cut(allowance, allowanceRoom))))
+	}
+	return Content{text, cardButtons(r)}
 }
 
 // fullText is all that a card would show if it had the room.

@@ -108,7 +108,7 @@ func (in *inbound) link(code string) {
 
 func (in *inbound) decideNamed(approve bool, args string) {
 	id, note := nextWord(args)
-	in.decide(approvals.ParseID(id), approve, note)
+	in.decide(approvals.ParseID(id), approvals.Decision{Approve: approve, Note: note})
 }
 
 func (in *inbound) listPending(string) {

@@ -7,6 +7,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/names"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/sessions"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -67,6 +68,10 @@ func (h *Hub) messageSent(tx *store.Tx, m relay.Message) {
 	// there, under a card.
 	fits := s.Private || !m.Aside && m.Ref != ""
 	switch {
+	case m.Ref == sessions.JournalRef:
+		for _, chat := range h.privateChats(person) {
+			show(chat, showing{Mirror: true, Private: true})
+		}
 	case seated && slices.ContainsFunc(mirrors, func(chat chatKey) bool { return h.lineOf(chat).current(tx, chat) == s.Chat }):
 	case seated && fits && h.lineOf(s.Chat) != nil:
 		show(s.Chat, showing{At: s.At, Private: s.Private})

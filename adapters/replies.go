@@ -26,6 +26,10 @@ const (
 // be answering nothing but the card, which is what lets a casual word decide.
 func (in *inbound) aboutRequest(r approvals.Request, onCard bool) {
 	about := binding{Request: r.ID}
+	if r.Call.Question && r.Status == approvals.Pending && (onCard || in.Parent != nil) {
+		in.answerQuestion(r)
+		return
+	}
 	if in.reading.Meaning == verdict.Message {
 		about.Thread = r.Thread
 		in.replyOnThread(about)
@@ -42,7 +46,7 @@ func (in *inbound) aboutRequest(r approvals.Request, onCard bool) {
 		in.confirm(r)
 		return
 	}
-	in.decide(r.ID, in.reading.Meaning == verdict.Approve, in.reading.Note)
+	in.decide(r.ID, approvals.Decision{Approve: in.reading.Meaning == verdict.Approve, Note: in.reading.Note})
 }
 
 // mayBeDeciding turns away words that are not a known person's own.
@@ -67,16 +71,17 @@ func (in *inbound) confirm(r approvals.Request) {
 }
 
 // decide is the one way in which chat ends a request.
-func (in *inbound) decide(id approvals.ID, approve bool, note string) {
+func (in *inbound) decide(id approvals.ID, d approvals.Decision) {
 	about := binding{Request: id}
-	earlier := in.conditionFor(id, approve)
-	r, err := in.hub.Approvals.Decide(in.tx, in.caller, id, approvals.Decision{Approve: approve, Note: cmp.Or(note, earlier.Words), At: in.At})
+	earlier := in.conditionFor(id, d.Approve)
+	d.Note, d.At = cmp.Or(d.Note, earlier.Words), in.At
+	r, err := in.hub.Approvals.Decide(in.tx, in.caller, id, d)
 	if err != nil {
 		in.refuse(err, about)
 		return
 	}
 	in.dropCondition(earlier)
-	in.say(Content{Text: rt.Text(headline(r.Status) + rt.Cut(oneLine(r.Title), 150))}, about)
+	in.say(Content{Text: rt.Text(headline(r) + rt.Cut(oneLine(r.Title), 150))}, about)
 }
 
 // tap handles a button. It names its request, so nothing else can change.
@@ -90,7 +95,9 @@ func (in *inbound) tap() {
 		if in.Message != "" && !bindings.Has(in.tx, in.here.message(in.Message)) {
 			in.hub.addCopy(in.tx, id, in.here, in.Message, "")
 		}
-		in.decide(id, in.Verb == VerbApprove, "")
+		in.decide(id, approvals.Decision{Approve: in.Verb == VerbApprove})
+	case verbSession, verbRevoke, verbPick:
+		in.tapOnCall()
 	case verbSend:
 		in.sendDraft()
 	default:
