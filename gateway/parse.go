@@ -51,7 +51,8 @@ func (s Settings) parse() (parsed, error) {
 	_, port, _ := net.SplitHostPort(s.Listen)
 	_, err = strconv.ParseUint(port, 10, 16)
 	wrong.unless(err == nil, "COORD_LISTEN must be a host and a port, such as 127.0.0.1:4242")
-	wrong.unless(s.PublicURL == "" || isURL(s.PublicURL, "http", "https"), "COORD_PUBLIC_URL must be a URL such as https://coord.example.com")
+	wrong.unless(s.PublicURL == "" || isURL(s.PublicURL, "http", "https") && !strings.ContainsAny(s.PublicURL, "?#"),
+		"COORD_PUBLIC_URL must be a URL such as https://coord.example.com, with no ? or #")
 	wrong.unless(s.RedisURL == "" || isURL(s.RedisURL, "redis", "rediss"),
 		"COORD_REDIS_URL must be a URL such as redis://127.0.0.1:6379, with any special character in its password percent-encoded")
 	wrong.unless(!strings.ContainsFunc(s.AdminToken, func(r rune) bool { return r <= ' ' || r > '~' }),

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -50,7 +51,7 @@ type Settings struct {
 	MaxHops         int           `env:"COORD_MAX_HOPS, default=5"`
 	MessageTTL      time.Duration `env:"COORD_MESSAGE_TTL, default=1h"`
 
-	ignored []string // names that start with COORD_ and are nothing like a setting
+	ignored []string // a warning for each name that may have been meant as a setting
 }
 
 // Ignored has a warning for each name that [LoadSettings] passed over.
@@ -80,19 +81,25 @@ func LoadSettings(ctx context.Context, environ []string, envFile string) (Settin
 			usable[name] = env.Values[name]
 		}
 	}
+	settings.ignored = append(settings.ignored, unprefixed(env.Foreign, known)...)
 	errs = append(errs, process(ctx, &settings, usable))
 	_, err = settings.parse()
 	return settings, errors.Join(append(errs, err)...)
 }
 
 func process(ctx context.Context, into *Settings, values map[string]string) error {
-	lowerDurations := envconfig.MutatorFunc(func(_ context.Context, name, _, _, value string) (string, bool, error) {
-		if settingTypes()[name] == reflect.TypeFor[time.Duration]() {
+	types := settingTypes()
+	tidy := envconfig.MutatorFunc(func(_ context.Context, name, _, _, value string) (string, bool, error) {
+		switch types[name] {
+		case reflect.TypeFor[time.Duration]():
 			value = strings.ToLower(value)
+		case reflect.TypeFor[int]():
+			n, err := strconv.Atoi(value) // the library would read 010 as octal
+			return strconv.Itoa(n), false, err
 		}
 		return value, false, nil
 	})
-	return envconfig.ProcessWith(ctx, &envconfig.Config{Target: into, Lookuper: envconfig.MapLookuper(values), Mutators: []envconfig.Mutator{lowerDurations}})
+	return envconfig.ProcessWith(ctx, &envconfig.Config{Target: into, Lookuper: envconfig.MapLookuper(values), Mutators: []envconfig.Mutator{tidy}})
 }
 
 // settingTypes returns the type of each setting, by name. It includes those that
@@ -129,4 +136,19 @@ func nearestName(name string, known map[string]reflect.Type) (nearest string, ne
 	ours := slices.Contains([]string{"TELEGRAM", "SLACK", "REDIS", "MESSAGE", "DECIDE", "APPROVERS", "ADMIN"}, group)
 	slips := min(3, max(1, (len(nearest)-len(home.Prefix))/3))
 	return nearest, ours || levenshtein.ComputeDistance(name, nearest) <= slips
+}
+
+// unprefixed warns of the names in a file that would be settings but for their
+// prefix. They are no mistake, since other programs may share the file.
+func unprefixed(origins map[string]string, known map[string]reflect.Type) (warnings []string) {
+	for _, name := range slices.Sorted(maps.Keys(origins)) {
+		_, rest, _ := strings.Cut(name, "_")
+		for _, meant := range []string{home.Prefix + name, home.Prefix + rest} {
+			if known[meant] != nil {
+				warnings = append(warnings, fmt.Sprintf("%s (in %s) is not a setting, and is ignored; did you mean %s?", name, origins[name], meant))
+				break
+			}
+		}
+	}
+	return warnings
 }

@@ -25,6 +25,7 @@ var doctorChecks = []func(*examination, context.Context){
 	(*examination).checkFileModes,
 	(*examination).checkGateway,
 	(*examination).checkBots,
+	(*examination).checkClients,
 }
 
 // examination is one run of coord doctor.

@@ -136,7 +136,10 @@ func (s *setup) tryOut(ctx context.Context, c *client.Client, temporary bool) er
 	if s.bot != "" {
 		result.Config = s.env.Dir.Path(home.ConfigFile)
 	}
-	var err error
+	err := s.awaitConnection(ctx, c)
+	if err != nil {
+		return err
+	}
 	if result.Person, result.Account, err = s.pair(ctx, c); err != nil {
 		return err
 	}

@@ -42,12 +42,28 @@ func (s *setup) withGateway(ctx context.Context, use gatewayUse) error {
 		}
 		c, health, err = s.probe(ctx)
 	}
+	return use(ctx, c, false)
+}
+
+// awaitConnection gives a gateway that has just started time to connect, since
+// Slack drops a command that nobody is listening for. It then warns of whatever
+// stands in a card's way.
+func (s *setup) awaitConnection(ctx context.Context, c *client.Client) error {
+	const tries = 10
+	connecting := func(check client.Check) bool {
+		return check.Text == "Still connecting to "+platformTitle(s.platform.name)
+	}
+	health, err := c.Health(ctx)
+	for try := 1; try < tries && err == nil && slices.ContainsFunc(health.Checks, connecting); try++ {
+		timers.Sleep(ctx, time.Second)
+		health, err = c.Health(ctx)
+	}
 	for _, check := range health.Checks {
-		if isProblem(check) {
+		if isProblem(check) || connecting(check) {
 			s.say("warning: %s", describeCheck(check))
 		}
 	}
-	return use(ctx, c, false)
+	return err
 }
 
 func (s *setup) probe(ctx context.Context) (*client.Client, client.Health, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coordigent/coordigent/adapters/slack"
 	"github.com/coordigent/coordigent/gateway"
+	"github.com/coordigent/coordigent/internal/gate"
 )
 
 // setupPlatform is what setting up differs in, from one platform to another.
@@ -78,7 +79,10 @@ func (s *setup) choosePlatform(ctx context.Context, name string) (_ setupPlatfor
 	case hasSlack && !hasTelegram:
 		name = "slack"
 	default:
-		if name, err = s.prompter.ask(ctx, "Telegram or Slack? ", false); err != nil && !errors.Is(err, io.EOF) {
+		name, err = s.prompter.ask(ctx, "Telegram or Slack? ", false)
+		if ended := errors.Is(err, io.EOF); ended && s.prompter.onTerminal() {
+			return setupPlatform{}, gate.ErrInterrupted
+		} else if err != nil && !ended {
 			return setupPlatform{}, err
 		}
 	}

@@ -15,12 +15,13 @@ import (
 type prompter struct {
 	terminal *os.File // nil for a pipe
 	editor   *term.Terminal
+	out      io.Writer
 	piped    *bufio.Reader
 }
 
 func newPrompter(in io.Reader, out io.Writer) *prompter {
 	if file, ok := in.(*os.File); ok && isTerminal(file) {
-		return &prompter{terminal: file, editor: term.NewTerminal(struct {
+		return &prompter{terminal: file, out: out, editor: term.NewTerminal(struct {
 			io.Reader
 			io.Writer
 		}{in, out}, "")}
@@ -77,7 +78,7 @@ func (p *prompter) read(question string, secret bool) (answer string, err error)
 		answer, err = p.editor.ReadLine()
 	}
 	if errors.Is(err, io.EOF) {
-		_, _ = io.WriteString(p.editor, "\n") // only tidies the screen
+		_, _ = io.WriteString(p.out, "\r\n") // only tidies the screen
 	}
 	return strings.TrimSpace(answer), err
 }

@@ -23,6 +23,8 @@ type Env struct {
 	Values map[string]string
 	// Origins says where each value came from: Environment, or a file and line.
 	Origins map[string]string
+	// Foreign has the file and line of each name there that lacks the Prefix.
+	Foreign map[string]string
 }
 
 // Load reads the settings in environ, and then those that it lacks from file,
@@ -31,7 +33,7 @@ type Env struct {
 //
 // With an error it still returns what it could read.
 func Load(environ []string, file string) (Env, error) {
-	env := Env{Values: map[string]string{}, Origins: map[string]string{}}
+	env := Env{Values: map[string]string{}, Origins: map[string]string{}, Foreign: map[string]string{}}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
 		env.set(name, value, Environment)
@@ -67,9 +69,12 @@ func (e Env) read(path string) error {
 	for i, line := range slices.Backward(strings.Split(text, "\n")) {
 		origin := fmt.Sprintf("%s, line %d", path, i+1)
 		name, value, ok := parseLine(line)
-		if !ok {
+		switch {
+		case !ok:
 			errs = append(errs, fmt.Errorf("%s: write it as NAME=value, with plain, matching quotes if any", origin))
-		} else if !seen[name] {
+		case name != "" && !strings.HasPrefix(name, Prefix):
+			e.Foreign[name] = origin
+		case !seen[name]:
 			seen[name] = true
 			e.set(name, value, origin)
 		}
@@ -85,10 +90,13 @@ func parseLine(line string) (name, value string, ok bool) {
 	if line == "" || line[0] == '#' {
 		return "", "", true
 	}
-	_, raw, assigns := strings.Cut(line, "=")
-	raw = strings.TrimSpace(raw)
+	left, right, assigns := strings.Cut(line, "=")
+	raw := strings.TrimSpace(right)
 	if !assigns || strings.IndexAny(raw, "“”‘’") == 0 {
 		return "", "", false
+	}
+	if strings.HasPrefix(raw, "#") && raw != right {
+		line = left + "=" // the parser would take the comment for the value
 	}
 	if !strings.HasPrefix(raw, "'") {
 		line = strings.ReplaceAll(line, "$", `\$`) // a "$" in a password is no variable
