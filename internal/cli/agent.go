@@ -79,9 +79,9 @@ func (a *app) agentListCommand(use, short, example string) *cobra.Command {
 				return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name))
 			})
 			return a.result(list, func() {
-				table(a, list, "there are no such agents; `coord agent create NAME` makes one", "ID\tNAME\tNAMESPACE\tOWNER\tSTATE\t",
+				table(a, list, "there are no such agents; `coord agent create NAME` makes one", "ID\tNAME\tNAMESPACE\tOWNER\tSTATE\t\t",
 					func(agent client.Agent) []string {
-						return []string{agent.ShortID, agent.Name, agent.Namespace, agent.Owner, agent.State, mail(agent)}
+						return []string{agent.ShortID, agent.Name, agent.Namespace, agent.Owner, agent.State, mail(agent), cmp.Or(agent.Task, agent.Branch)}
 					})
 			})
 		}),
@@ -104,6 +104,7 @@ func (a *app) printAgent(agent client.Agent, err error) error {
 	}
 	return a.result(agent, func() {
 		a.fields("Agent", agent.Namespace+"/"+agent.Name, "ID", agent.ID, "Short ID", agent.ShortID, "Username", agent.Username,
-			"Subject", agent.Subject, "Owner", agent.Owner, "State", agent.State, "Folder", agent.Dir, "Mail", mail(agent))
+			"Subject", agent.Subject, "Owner", agent.Owner, "State", agent.State, "Client", agent.Client, "Folder", agent.Dir,
+			"Branch", agent.Branch, "Task", agent.Task, "Mail", mail(agent))
 	})
 }

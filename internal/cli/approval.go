@@ -40,6 +40,16 @@ func (a *app) approvalCommand() *cobra.Command {
 				return a.ended(c.CancelApproval(ctx, args[0], strings.Join(args[1:], " ")))
 			}),
 		},
+		&cobra.Command{
+			Use: "revoke ID", Short: "End an approval for a session", Example: "coord approval revoke 7k2m9xqp", Args: takes(1, 1),
+			RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+				approval, err := c.RevokeAllowance(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				return a.result(approval, func() { a.print("%s: %s", approval.ID, allowance(approval)) })
+			}),
+		},
 	)
 }
 
@@ -166,13 +176,21 @@ func (a *app) decideCommand(verb string) *cobra.Command {
 	if verb == "deny" {
 		decide, short = (*client.Client).Deny, "Deny a request"
 	}
-	return &cobra.Command{
+	var forSession bool
+	cmd := &cobra.Command{
 		Use: verb + " ID [NOTE]", Short: short, Long: short + ". The note goes to the agent. An agent's token or shell never decides.",
 		Example: "coord " + verb + ` 7k2m9xqp "I checked the backup"`, Args: takes(1, -1),
 		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+			if forSession {
+				decide = (*client.Client).ApproveForSession
+			}
 			return a.ended(decide(c, ctx, args[0], strings.Join(args[1:], " ")))
 		}),
 	}
+	if verb == "approve" {
+		cmd.Flags().BoolVar(&forSession, "session", false, "let the agent repeat exactly this tool call for an hour")
+	}
+	return cmd
 }
 
 func (a *app) ended(approval client.Approval, err error) error {
@@ -180,6 +198,10 @@ func (a *app) ended(approval client.Approval, err error) error {
 		return err
 	}
 	return a.result(approval, func() { a.print("%s: %s. %s", approval.ID, safetext.Mask(approval.Title), approval.Ending) })
+}
+
+func allowance(approval client.Approval) string {
+	return cmp.Or(approval.Allowance, &client.Allowance{}).Summary
 }
 
 func approvers(approval client.Approval) string { return strings.Join(approval.Approvers, " or ") }
@@ -199,6 +221,6 @@ func (a *app) printApproval(r client.Approval) {
 		"From", fmt.Sprintf("%s/%s, %s's agent", r.Namespace, r.Agent, r.Owner), "Why", safetext.Mask(r.Detail),
 		"Action", exact(r.Action), "Folder", exact(r.Dir), "Scripts", strings.Join(scripts, "\n"),
 		"Approvers", approvers(r), "Deadline", deadline, "Warning", strings.Join(r.Warnings, "\n"),
-		"Outcome", r.Ending, "Note", r.Note, "Progress", r.Progress, "Thread", r.ThreadID,
+		"Outcome", r.Ending, "Note", r.Note, "Progress", r.Progress, "Session", allowance(r), "Thread", r.ThreadID,
 	)
 }

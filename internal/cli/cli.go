@@ -29,6 +29,9 @@ type app struct {
 // Main runs the command line of this process and returns its exit status.
 func Main() int {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, environ: os.Environ()}
+	if options, ok := plainHook(os.Args[1:]); ok {
+		return a.hook(context.Background(), options)
+	}
 	return a.finish(a.root().ExecuteContextC(context.Background()))
 }
 
@@ -49,11 +52,11 @@ coord gate --title "Drop users.fax" -- ./migrate.sh`,
 
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Run", a.serveCommand(), a.demoCommand(), a.doctorCommand(), a.versionCommand())
-	addGroup(root, "Set up", a.setupCommand(), a.pairCommand(), a.tokenCommand())
+	addGroup(root, "Set up", a.setupCommand(), a.pairCommand(), a.initCommand(), a.tokenCommand())
 	addGroup(root, "Approvals", a.gateCommand(), a.approvalCommand(), a.decideCommand("approve"), a.decideCommand("deny"))
 	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())
 	addGroup(root, "Agents", a.agentCommand(), a.accessCommand())
-	addGroup(root, "For clients", a.mcpCommand())
+	addGroup(root, "For clients", a.hookCommand(), a.statuslineCommand(), a.mcpCommand())
 
 	root.InitDefaultCompletionCmd()
 	polish(root)

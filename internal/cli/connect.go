@@ -61,24 +61,10 @@ func isLoopback(address string) bool {
 	return err != nil || u.Host == "" || u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
 }
 
-// agentShell names the coding client that started this shell, by the variable
-// each sets. An agent can unset it, so its absence proves nothing.
-func (a *app) agentShell() string {
-	for _, marker := range [][2]string{
-		{"CLAUDECODE", "Claude Code"},
-		{"CODEX_THREAD_ID", "Codex"},
-		{"GEMINI_CLI", "Gemini CLI"},
-		{"CURSOR_AGENT", "Cursor"},
-		{"KIRO_SESSION_ID", "Kiro"},
-	} {
-		if a.getenv(marker[0]) != "" {
-			return marker[1]
-		}
-	}
-	return ""
-}
-
 func (a *app) getenv(name string) string {
+	if name == "" {
+		return ""
+	}
 	for _, entry := range slices.Backward(a.environ) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value
@@ -91,6 +77,9 @@ func (a *app) getenv(name string) string {
 func (a *app) calling(run func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c, err := a.connect()
+		if err == nil {
+			c, err = a.inSession(cmd.Context(), c)
+		}
 		if err != nil {
 			return err
 		}

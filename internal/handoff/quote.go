@@ -11,25 +11,31 @@ import (
 )
 
 const (
-	escapedBracket = "&lt;"
-	brackets       = "<＜﹤" // and those that normalize to it
+	// harmless stands for a bracket. An entity would not do: Gemini CLI turns the
+	// frame's own brackets into entities.
+	harmless = '‹'
+	entity   = "&lt;"
+	brackets = "<＜﹤" // and those that normalize to it
 )
 
 // Quote makes another's words safe to put among a client's tags. Hidden
-// characters are shown, and a "<" that could begin a tag becomes "&lt;".
+// characters are shown, and a "<" that could begin a tag becomes "‹".
 // Comparisons and types, such as a < b and List<User>, stay as they are.
 func Quote(text string) string { return defuse(safetext.Prose(text)) }
 
 func defuse(text string) string {
 	var out strings.Builder
-	var before rune
-	for i, r := range text {
-		if strings.ContainsRune(brackets, r) && beginsTag(before, text[i+utf8.RuneLen(r):]) {
-			out.WriteString(escapedBracket)
-		} else {
-			out.WriteRune(r)
+	for before := ' '; text != ""; {
+		r, size := utf8.DecodeRuneInString(text)
+		if strings.HasPrefix(text, entity) {
+			r, size = '<', len(entity)
 		}
-		before = r
+		if strings.ContainsRune(brackets, r) && beginsTag(before, text[size:]) {
+			out.WriteRune(harmless)
+		} else {
+			out.WriteString(text[:size])
+		}
+		before, text = r, text[size:]
 	}
 	return out.String()
 }
@@ -56,24 +62,18 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 
 // field makes a value safe between double quotes, on one line.
 func field(value string, limit int) string {
-	var out strings.Builder
-	for _, r := range strings.Join(strings.Fields(safetext.Prose(value)), " ") {
-		switch {
-		case strings.ContainsRune(brackets, r):
-			out.WriteString(escapedBracket)
-		case r == '>':
-			out.WriteString("&gt;")
-		case r == '"':
-			out.WriteByte('\'')
-		default:
-			out.WriteRune(r)
+	value = strings.Join(strings.Fields(safetext.Prose(value)), " ")
+	value = strings.NewReplacer(entity, "<", "&gt;", "›", ">", "›", `"`, "'").Replace(value)
+	return cut(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(brackets, r) {
+			return harmless
 		}
-	}
-	return cut(out.String(), limit)
+		return r
+	}, value), limit)
 }
 
-// cut shortens defused text to at most limit. The mark that it adds could end a
-// tag's name, so a last word that holds a bracket goes too.
+// cut shortens defused text to at most limit. A bracket near the new end is
+// judged again, since other text now follows it.
 func cut(text string, limit int) string {
 	if length(text) <= limit {
 		return text
@@ -84,11 +84,7 @@ func cut(text string, limit int) string {
 			break
 		}
 	}
-	stem := strings.TrimRightFunc(strings.TrimRightFunc(text, isAlphanumeric), unicode.IsSpace)
-	if last, size := utf8.DecodeLastRuneInString(stem); strings.ContainsRune(brackets, last) {
-		text = stem[:len(stem)-size]
-	}
-	return text + "…"
+	return defuse(text + "…")
 }
 
 // length counts as the clients that are written in JavaScript do.

@@ -1,0 +1,165 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/handoff"
+	"github.com/coordigent/coordigent/internal/policy"
+	"github.com/coordigent/coordigent/internal/richtext"
+)
+
+// maxQuoted keeps a note or a reason within what clients pass on.
+const maxQuoted = 4000
+
+// gate judges a call on this machine, and holds it if a rule asks for a person.
+func (h *hook) gate(ctx context.Context) (outcome, error) {
+	if err := cmp.Or(h.homeErr, h.tool.check()); err != nil {
+		return outcome{}, err
+	}
+	verdict := policy.Judge(string(h.home), h.project, h.tool.Call)
+	switch verdict.Action {
+	case policy.None, policy.Allow:
+		return h.step(ctx), nil
+	case policy.Ask:
+		return h.askByRule(ctx, verdict)
+	}
+	_, _ = h.report(ctx, h.sessionEvent(), h.patience()) // the denial stands without a gateway
+	return refuse("Coordigent's policy forbids this call, so it was not run: %s\nDo not look for a way round; tell the user if you need it.",
+		quote(cmp.Or(verdict.Reason, "no reason is given"))), nil
+}
+
+func (h *hook) askByRule(ctx context.Context, verdict policy.Verdict) (outcome, error) {
+	var call client.ToolCall
+	for _, r := range verdict.Requirements {
+		requirement := client.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, Reason: r.Reason}
+		if r.Expires > 0 {
+			requirement.ExpiresIn = r.Expires.String()
+		}
+		call.Requirements = append(call.Requirements, requirement)
+	}
+	held, err := h.hold(ctx, call)
+	switch {
+	case err == nil:
+		return held.cleared(), nil
+	case errors.Is(err, errRefused):
+		return held.refused(), nil
+	case errors.Is(err, errWrittenTo), errors.Is(err, errStillPending):
+		return held.pending(), nil
+	case errors.Is(err, errInterrupted):
+		held.withdraw(ctx, "the waiting call was interrupted")
+	case verdict.Reason != "":
+		return h.failed(errors.New("it needs a person's approval (" + quote(verdict.Reason) + "), but " + explain(err))), nil
+	}
+	return outcome{}, err
+}
+
+// askInChat puts the client's own prompt to a person. Whatever no person decides
+// is left to the terminal.
+func (h *hook) askInChat(ctx context.Context) (outcome, error) {
+	if err := h.tool.check(); err != nil {
+		return outcome{}, err
+	}
+	questions := h.tool.questions()
+	held, err := h.hold(ctx, client.ToolCall{Prompt: true, Question: len(questions) > 0, Choices: choices(questions)})
+	switch {
+	case err == nil:
+		return held.promptAnswered(), nil
+	case errors.Is(err, errRefused) && held.ended.Status == client.Denied:
+		return held.refused(), nil
+	case errors.Is(err, errRefused):
+		return outcome{given: held.refused().given}, nil
+	case errors.Is(err, errWrittenTo):
+		held.withdraw(ctx, "the agent will read what was written, and may ask again")
+		return held.withWords(refuse("This call was not run: a person wrote to you about it instead of deciding. Answer them, and try it again if it still stands.")), nil
+	case errors.Is(err, errStillPending):
+		held.withdraw(ctx, "only the terminal can answer it now")
+		return outcome{}, nil
+	case errors.Is(err, errInterrupted):
+		held.withdraw(ctx, "it was answered in the terminal")
+		return outcome{}, nil
+	}
+	return outcome{}, err
+}
+
+// cleared lets the call run. It skips the client's own prompt only if that would
+// have gone to someone who has just said yes.
+func (h *held) cleared() outcome {
+	a := answer{decision: approved}
+	if slices.ContainsFunc(h.approvals, func(a client.Approval) bool { return a.DecidedBy == a.Owner }) {
+		a.decision = allowed
+	}
+	var notes []string
+	for _, approval := range h.approvals {
+		if approval.Note != "" {
+			notes = append(notes, "Approved by "+approval.DecidedBy+", who adds: "+approval.Note)
+		}
+	}
+	a.text = quote(strings.Join(notes, "\n"))
+	return outcome{answer: a}
+}
+
+func (h *held) promptAnswered() outcome {
+	a := answer{decision: allowed}
+	switch {
+	case h.tool.Tool == planTool:
+		a.input = h.tool.raw // without which Claude Code ignores the answer
+	case len(h.tool.questions()) > 0:
+		i := slices.IndexFunc(h.approvals, func(a client.Approval) bool { return a.Note != "" })
+		if i < 0 {
+			return outcome{}
+		}
+		a.input = h.tool.answered(handoff.Quote(h.approvals[i].Note))
+	}
+	return outcome{answer: a}
+}
+
+// refused tells the agent who ended a request, and why.
+func (h *held) refused() outcome {
+	a := h.ended
+	var o outcome
+	switch a.Status {
+	case client.Denied:
+		o = refuse("Denied by %s, so this call was not run. Do not try it again, or look for a way round.", quote(a.DecidedBy))
+	case client.Expired:
+		o = refuse("Request %s expired: nobody answered, so this call was not run. That is not a denial, and trying again asks again.", a.ID)
+	default:
+		o = refuse("Request %s was withdrawn, so this call was not run.", a.ID)
+	}
+	if a.Note != "" {
+		o.text += "\nNote: " + quote(a.Note)
+	}
+	o.given = func(ctx context.Context) {
+		_, _ = h.agent.gateway.ReceiveOutcome(ctx, a.ID) // or the agent is also told by mail
+		h.withdraw(ctx, "another approval that the call needed was "+string(a.Status))
+	}
+	return o
+}
+
+func (h *held) pending() outcome {
+	var ids []string
+	for _, a := range h.approvals {
+		if a.Status == client.Pending {
+			ids = append(ids, a.ID)
+		}
+	}
+	o := refuse("Approval is still pending (request %s), so this call was not run. That is not a denial. "+
+		"The request lives on, and the decision will come to you as a message. "+
+		"Once it is approved, retry exactly the same call, which spends the approval. "+
+		"Until then do other work or end your turn, and do not look for a way round.", strings.Join(ids, ", "))
+	return h.withWords(o)
+}
+
+// withWords adds what people have written on the requests' threads.
+func (h *held) withWords(o outcome) outcome {
+	if len(h.words.Messages) > 0 {
+		o.agent, o.mail = h.agent, func(context.Context) (client.Mail, error) { return h.words, nil }
+	}
+	return o
+}
+
+func quote(text string) string { return handoff.Quote(richtext.Cut(text, maxQuoted)) }

@@ -1,0 +1,82 @@
+package hooks
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/handoff"
+	"github.com/coordigent/coordigent/internal/policy"
+	"github.com/coordigent/coordigent/internal/richtext"
+	"github.com/coordigent/coordigent/internal/safetext"
+)
+
+const (
+	maxTitle = 80
+	// maxShown is within what the gateway takes as an action.
+	maxShown = 150_000
+)
+
+// scope says what an approval of the call would cover, as things stand. It is
+// the same when the agent tries the same action again.
+func (t tool) scope() (client.Scope, error) {
+	if t.Kind == policy.Shell {
+		return handoff.CommandScope(t.Command, t.Dir)
+	}
+	action := t.Tool + " " + canonical(t.raw)
+	switch {
+	case t.Tool == planTool:
+		action = cmp.Or(strings.TrimSpace(t.input.text("plan")), action)
+	case t.Tool == questionTool:
+		action = cmp.Or(describeQuestions(t.questions()), action)
+	case t.Kind == policy.Edit:
+		action = cmp.Or(t.describeEdit(), action)
+	}
+	if len(action) > maxShown {
+		action = fmt.Sprintf("%s\n[%d more bytes are not shown. The whole has SHA-256 %s]",
+			strings.ToValidUTF8(action[:maxShown], ""), len(action)-maxShown, digest(action))
+	}
+	return client.Scope{Action: action, Dir: resolved(t.Dir)}, nil
+}
+
+func (t tool) title() string {
+	title := t.Tool
+	switch questions := t.questions(); {
+	case t.Kind == policy.Shell:
+		title = t.Command
+	case t.Tool == planTool:
+		title = "Go ahead with this plan"
+	case len(questions) > 0:
+		title = questions[0].Question
+	case len(t.Paths) > 0:
+		title += " " + t.relative(t.Paths[0])
+		if len(t.Paths) > 1 {
+			title += fmt.Sprintf(" and %d more", len(t.Paths)-1)
+		}
+	}
+	// Masked before it is cut, since half a secret no longer looks like one.
+	return cmp.Or(richtext.Cut(strings.TrimSpace(safetext.Mask(title)), maxTitle), t.Tool)
+}
+
+// relative names a file from the call's folder, if it is inside that.
+func (t tool) relative(path string) string {
+	path = resolved(path)
+	if inside, err := filepath.Rel(resolved(t.Dir), path); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return path
+}
+
+// resolved follows the links in a path whose last parts may not exist yet.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	dir, name := filepath.Split(path)
+	if dir = strings.TrimSuffix(dir, string(filepath.Separator)); dir == "" || name == "" {
+		return path
+	}
+	return filepath.Join(resolved(dir), name)
+}
