@@ -67,6 +67,9 @@ enabled = false
 
 [features]
 plugins = false
+apps = false
+daemon_updates = false
+in_app_updates = false
 
 [model_providers.scripted]
 name = "scripted"

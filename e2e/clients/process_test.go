@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -35,6 +36,14 @@ func (d *desk) spawn(cmd *exec.Cmd) *process {
 		}
 	})
 	return p
+}
+
+// hooks returns the `coord hook` processes under p.
+func (p *process) hooks() []int {
+	return slices.DeleteFunc(descendants(p.pid), func(pid int) bool {
+		args := strings.Split(readProc(pid, "cmdline"), "\x00")
+		return len(args) < 2 || filepath.Base(args[0]) != "coord" || args[1] != "hook"
+	})
 }
 
 func descendants(root int) []int {
