@@ -3,6 +3,8 @@ package adapters
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/coordigent/coordigent/approvals"
 	rt "github.com/coordigent/coordigent/internal/richtext"
@@ -184,8 +186,8 @@ func notice(format string, args ...any) Content {
 func sentences(parts ...string) string {
 	var list []string
 	for _, part := range parts {
-		if part != "" {
-			list = append(list, strings.TrimSuffix(part, "."))
+		if first, size := utf8.DecodeRuneInString(part); size > 0 {
+			list = append(list, string(unicode.ToUpper(first))+strings.TrimSuffix(part[size:], "."))
 		}
 	}
 	return strings.Join(list, ". ")

@@ -29,7 +29,7 @@ const (
 	fixScopes   = "Give the app the manifest that `coord setup slack` prints, then reinstall it to the workspace."
 	fixInvite   = "Check the channel's id, and type `/invite @coordigent` in that channel."
 	fixPolicy   = "Ask a workspace admin to let the app post there, or use another channel."
-	fixPerson   = "Check the person's Slack id with `coord people list`, and that their account is active."
+	fixPerson   = "Check that the person's Slack account is active, and correct their id in COORD_PEOPLE or with `coord pair`."
 	fixNetwork  = "Check the network and COORD_SLACK_API_URL."
 )
 
