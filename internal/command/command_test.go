@@ -31,7 +31,7 @@ func write(t *testing.T, path, content string, mode os.FileMode) {
 func project(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	for name := range strings.FieldsSeq("sh bash python3.12 perl psql mysql make kubectl env sudo nice timeout tail tool") {
+	for name := range strings.FieldsSeq("sh bash python3.12 perl psql mysql make kubectl env sudo nice timeout tail tool uv") {
 		write(t, filepath.Join(dir, "bin", name), "\x7fELF\x00", 0o700)
 	}
 	for name := range strings.FieldsSeq("run.sh sub/run.sh sub/deep/run.sh bin/deploy") {
@@ -78,6 +78,7 @@ func TestScriptsThatACommandNames(t *testing.T) {
 		"make -fjob":                                       "job",
 		"make -C sub all":                                  "sub/Makefile",
 		"sudo -u bob env A=b nice -n 5 timeout 9 bash job": "job",
+		"uv run --with x run.sh a.sql":                     "run.sh a.sql",
 		"env -C sub -- ./run.sh":                           "sub/run.sh",
 	} {
 		check(strings.Fields(line), want)

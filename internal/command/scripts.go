@@ -11,7 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/coordigent/coordigent/internal/programs"
 )
+
+const scriptExtensions programs.List = ".sh .bash .zsh .ksh .fish .py .sql .psql .js .mjs .cjs .jsx " +
+	".ts .mts .cts .tsx .rb .pl .php .ps1 .bat .cmd .lua .r .awk .tcl .go .exs .groovy .kts .mk .tfplan"
 
 // finder gathers the scripts that a command names.
 type finder struct {
@@ -28,32 +33,34 @@ func (f *finder) command(argv []string, dir string) (runsInput bool) {
 		return false
 	}
 	f.program(argv[0], dir)
-	name := programName(argv[0])
-	c := call{finder: f, tool: toolNamed(name), dir: dir}
+	c := call{finder: f, Program: programs.Named(argv[0]), dir: dir}
 	for args := argv[1:]; len(args) > 0; {
 		arg := args[0]
-		switch {
-		case !c.operandsOnly && (strings.HasPrefix(arg, "-") || (c.role == shell && strings.HasPrefix(arg, "+"))):
+		switch sub, isSub := c.Sub(arg); {
+		case !c.operandsOnly && (arg == "-" || c.IsOption(arg)):
 			args = c.readOption(args)
 			continue
-		case c.role == wrapper && c.skip > 0:
-			c.skip--
-		case c.role == wrapper && !isAssignment(arg):
+		case isSub:
+			c.Program = sub
+		case c.Role == programs.Wrapper && c.Skip > 0:
+			c.Skip--
+		case c.Role == programs.Wrapper && !programs.IsAssignment(arg):
+			f.mention(arg, c.dir) // as in "uv run job.py"
 			return f.command(args, c.dir)
 		default:
 			c.readOperand(arg)
 		}
 		args = args[1:]
 	}
-	if name == "make" && !c.hasCode {
+	if c.Name == "make" && !c.hasCode {
 		f.defaultMakefile(c.dir)
 	}
-	return c.role != plain && !c.hasCode
+	return c.Role == programs.Client || c.Role != programs.Plain && !c.hasCode
 }
 
-// call is the state of reading one tool's arguments.
+// call is the state of reading one program's arguments.
 type call struct {
-	tool
+	programs.Program
 	finder       *finder
 	dir          string
 	hasCode      bool // it has been told what to run
@@ -62,19 +69,22 @@ type call struct {
 }
 
 func (c *call) readOption(args []string) (rest []string) {
-	if c.role == shell && !strings.HasPrefix(args[0], "--") && strings.Contains(args[0], "c") {
+	if c.Role == programs.Shell && !strings.HasPrefix(args[0], "--") && strings.Contains(args[0], "c") {
 		c.inline = true
 	}
-	name, value, rest := c.option(args)
+	name, value, attached := c.Option(args[0])
+	if rest = args[1:]; name != "" && !attached && len(rest) > 0 {
+		value, rest = rest[0], rest[1:]
+	}
 	switch {
-	case listed(name, c.script):
+	case c.Script.Has(name):
 		c.finder.bind(within(c.dir, value))
-		c.hasCode = c.hasCode || c.role == plain || name == "-f"
-	case listed(name, c.code):
+		c.hasCode = c.hasCode || c.Role == programs.Plain || name == "-f"
+	case c.Code.Has(name):
 		c.hasCode = true
-	case listed(name, c.shell):
+	case c.Line.Has(name):
 		c.finder.shellLine(value, c.dir)
-	case listed(name, c.folder):
+	case c.Folder.Has(name):
 		c.dir = within(c.dir, value)
 	case name == "":
 		c.finder.mention(args[0], c.dir)
@@ -86,7 +96,7 @@ func (c *call) readOption(args []string) (rest []string) {
 
 func (c *call) readOperand(arg string) {
 	switch {
-	case c.hasCode || (c.role != shell && c.role != interpreter):
+	case c.hasCode || (c.Role != programs.Shell && c.Role != programs.Interpreter):
 		c.finder.mention(arg, c.dir)
 	case c.inline:
 		c.finder.shellLine(arg, c.dir)
@@ -96,11 +106,6 @@ func (c *call) readOperand(arg string) {
 		c.finder.bind(within(c.dir, arg))
 		c.hasCode, c.operandsOnly = true, true
 	}
-}
-
-func isAssignment(arg string) bool {
-	name, _, found := strings.Cut(arg, "=")
-	return found && !namedByPath(name)
 }
 
 // program binds a program that is named by its path, or is a script on PATH.
@@ -131,7 +136,7 @@ func (f *finder) mention(arg, dir string) {
 		if !isRegular(within(dir, name)) {
 			name = strings.TrimPrefix(name, "@")
 		}
-		if path := within(dir, name); hasScriptExtension(name) || hasShebang(path) {
+		if path := within(dir, name); scriptExtensions.Has(strings.ToLower(filepath.Ext(name))) || hasShebang(path) {
 			f.bind(path)
 		}
 	}
