@@ -3,6 +3,7 @@ package hooks
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/policy"
@@ -41,6 +42,16 @@ func dialectNamed(name string) *dialect {
 		return kiro()
 	}
 	return nil
+}
+
+// ToolKind returns what the tool of that name does, in whichever client has it.
+func ToolKind(name string) policy.Kind {
+	for _, client := range Clients {
+		if kind, known := dialectNamed(client).tools[strings.ToLower(name)]; known {
+			return kind
+		}
+	}
+	return policy.Other
 }
 
 // decision is what a hook says of a tool call.

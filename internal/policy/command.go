@@ -104,11 +104,12 @@ func matchFlag(pattern string, step *shellscan.Step, strict bool) truth {
 	for choice := range strings.SplitSeq(pattern, "|") {
 		name, value, valued := strings.Cut(choice, "=")
 		for _, flag := range step.Flags {
+			if strict && !valued && switchesOff(flag, name) {
+				return no
+			}
 			found := matchWord(name, flag.Name)
 			if valued {
 				found = min(found, matchWord(value, flag.Value))
-			} else if strict && flag.HasValue && slices.Contains([]string{"false", "none", "0"}, flag.Value) {
-				found = no
 			}
 			result = max(result, found)
 		}
@@ -117,6 +118,15 @@ func matchFlag(pattern string, step *shellscan.Step, strict bool) truth {
 		}
 	}
 	return result
+}
+
+// switchesOff reports whether flag may undo the one named, as --dry-run=false and
+// --no-dry-run do.
+func switchesOff(flag shellscan.Flag, name string) bool {
+	if matchWord(name, flag.Name) == no {
+		return flag.Name == "--no-"+strings.TrimLeft(name, "-")
+	}
+	return flag.HasValue && matchWord("false|f|none|0", strings.ToLower(flag.Value)) != no
 }
 
 // isCluster tells "-rf" from "-delete".

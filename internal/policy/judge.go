@@ -31,13 +31,21 @@ func (p *Policy) judge(files []*file, call Call) Verdict {
 		}
 		targets := make([]target, len(step.Files))
 		for i, f := range step.Files {
-			targets[i] = newTarget(f)
+			targets[i] = j.target(f)
 		}
 		// A repository's allow excuses from its own rules and no more.
-		excused := j.apply(files[0], step, targets)
+		excused, asks := j.apply(files[0], step, targets)
 		allowed, unmatched = allowed || excused, unmatched || !excused && j.acts(step)
 		for _, f := range files[1:] {
-			j.apply(f, step, targets)
+			_, extra := j.apply(f, step, targets)
+			// Nor does it choose who may decide: its approvers come on top of those
+			// whom the user's own policy names, or else of the default ones.
+			for _, needs := range extra {
+				if len(asks) == 0 && !gated(step, nil) {
+					needs.Approvers = nil
+					j.require(needs)
+				}
+			}
 		}
 	}
 	if allowed && !unmatched {
@@ -70,10 +78,10 @@ func (j *judging) steps(dir string) []shellscan.Step {
 // acts tells a command or a tool's use from a mere redirection or assignment.
 func (j *judging) acts(step *shellscan.Step) bool { return j.call.Kind != Shell || step.Program != "" }
 
-// apply finds a file's first match for a step, and reports whether that is an
-// allow. A rule with paths settles only the files that it matches, and one that
-// only may match settles nothing: the search goes on for the rest.
-func (j *judging) apply(f *file, step *shellscan.Step, open []target) (allowed bool) {
+// apply finds a file's first match for a step. It reports whether that is an
+// allow, and what the file asks for. A rule with paths settles only the files that
+// it matches, and one that only may match settles nothing: the search goes on.
+func (j *judging) apply(f *file, step *shellscan.Step, open []target) (allowed bool, asks []Requirement) {
 	for i := range f.rules {
 		r := &f.rules[i]
 		found, why, named := j.matchStep(r, step)
@@ -98,11 +106,14 @@ func (j *judging) apply(f *file, step *shellscan.Step, open []target) (allowed b
 		needs := r.needs
 		needs.Reason = match.Reason
 		j.record(step, match, needs)
+		if match.Action == Ask {
+			asks = append(asks, needs)
+		}
 		if settled {
-			return r.action == Allow
+			return r.action == Allow, asks
 		}
 	}
-	return false
+	return false, asks
 }
 
 // matchStep checks all of a rule but its paths. It returns the conditions that
@@ -194,14 +205,19 @@ func matchEnv(patterns []string, step *shellscan.Step) (result truth, source str
 // record notes a match, unless it asks for an approval that `coord gate` will
 // get from the same people.
 func (j *judging) record(step *shellscan.Step, match Match, needs Requirement) {
-	if match.Action == Ask && step.Gate != nil && meets(approverSet(step.Gate.Approvers), needs.Approvers) {
+	if match.Action == Ask && gated(step, needs.Approvers) {
 		match.Action, match.Reason = None, "coord gate asks for this itself"
 	}
 	j.add(match, needs)
 }
 
-// meets reports whether anyone who may decide for asked may for required.
-func meets(asked, required []string) bool {
+// gated reports whether a `coord gate` holds the step, and anyone who may decide
+// there is among required.
+func gated(step *shellscan.Step, required []string) bool {
+	if step.Gate == nil {
+		return false
+	}
+	asked := approverSet(step.Gate.Approvers)
 	if slices.Contains(required, "everyone") {
 		return true
 	}

@@ -64,30 +64,37 @@ func parsePath(text string) (pathPattern, error) {
 type target struct {
 	shellscan.File
 
-	real string // with its links resolved
+	real    string // with its links resolved
+	unknown bool   // it could be anywhere
 }
 
-func newTarget(f shellscan.File) target {
-	t := target{File: f}
-	dir, name := filepath.Split(f.Path)
-	switch {
-	case t.unknown():
-		t.real = filepath.Clean(f.Path)
-	case f.Removes && name != "" && name != "." && name != "..":
-		t.real = filepath.Join(resolve(dir), name) // a link is removed, not followed
-	default:
-		t.real = resolve(f.Path)
-	}
-	t.Path = filepath.Clean(f.Path)
-	return t
-}
-
-func (t target) unknown() bool { return strings.HasPrefix(t.Path, shellscan.Unknown) }
-
-// places resolves the fixed folders of path patterns, each once for a call.
+// places resolves the folders of files and patterns, each once for a call.
 type places struct {
 	coordHome, userHome string
 	resolved            map[string]string
+}
+
+func (pl *places) resolve(name string) string {
+	if pl.resolved[name] == "" {
+		pl.resolved[name] = resolve(name)
+	}
+	return pl.resolved[name]
+}
+
+func (pl *places) target(f shellscan.File) target {
+	t := target{File: f, unknown: strings.HasPrefix(f.Path, shellscan.Unknown)}
+	t.Path = filepath.Clean(f.Path)
+	if t.real = t.Path; t.unknown {
+		return t
+	}
+	dir, name := filepath.Split(f.Path)
+	t.real = filepath.Join(pl.resolve(dir), name)
+	if !f.Removes { // a link is removed, not followed
+		if _, err := os.Readlink(t.real); err == nil {
+			t.real = pl.resolve(t.real)
+		}
+	}
+	return t
 }
 
 // match applies patterns in turn, so that the last which matches decides. With
@@ -95,7 +102,7 @@ type places struct {
 func (pl *places) match(patterns []pathPattern, root string, t target, strict bool) (result truth, source string) {
 	for _, p := range patterns {
 		switch {
-		case t.unknown() && p.anchor != anywhere:
+		case t.unknown && p.anchor != anywhere:
 			if result == no && !p.excludes {
 				result, source = maybe, p.source
 			}
@@ -132,10 +139,7 @@ func (pl *places) matchGlob(from anchor, root, glob, file string, beneath bool) 
 			fixed, glob = doublestar.SplitPattern(fixed)
 		}
 		written := filepath.Join(base, fixed)
-		if pl.resolved[written] == "" {
-			pl.resolved[written] = resolve(written)
-		}
-		rest, ok := under(pl.resolved[written], file)
+		rest, ok := under(pl.resolve(written), file)
 		if !ok {
 			rest, ok = under(written, file)
 		}

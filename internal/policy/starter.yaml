@@ -8,7 +8,7 @@
 rules:
   # Keep agents from deciding their own requests or switching this policy off.
   - command:
-      - coord approve|deny|token|pair|setup|init|su|service|login|logout|backup|restore
+      - coord approve|deny|token|pair|setup|init|su|service|login|logout|backup|restore|serve|hook|resume
       - coord access|agent allow|approve|deny
       - coord people add|remove
       - coord --as
@@ -20,7 +20,7 @@ rules:
       - GEMINI_CLI|CURSOR_AGENT|CURSOR_CONVERSATION_ID|KIRO_SESSION_ID
     action: deny
     reason: an agent may not change the variables that tell Coordigent who it is
-  - path: $COORD_HOME
+  - path: [$COORD_HOME, "**/coordigent/{token,config.env}"]
     action: deny
     reason: COORD_HOME holds Coordigent's tokens and is closed to agents
   - tool: edit
@@ -33,6 +33,16 @@ rules:
       - "**/.kiro/hooks"
     action: deny
     reason: only a person may change the policy or a coding client's hook settings
+  - command: [git clean -x|-X, git stash -a|--all]
+    action: ask
+    reason: this takes away ignored files, and the coding clients' hook settings are among them
+
+  # Rehearsals change nothing.
+  - command:
+      - npm|pnpm|cargo publish --dry-run
+      - kubectl|helm * --dry-run
+      - terraform|tofu|kubectl|helm|cargo|gh --help
+    action: allow
 
   # What is hard to undo.
   - command: git push --force|--mirror|--delete|--prune
@@ -42,7 +52,7 @@ rules:
     path: ["/**", "!**", .git] # everything, except in the repo, but its .git too
     action: ask
     reason: a recursive delete outside the repo, or of the repo itself
-  - command: psql|pgcli|mysql|mariadb|mycli|sqlite3|duckdb|sqlcmd|cockroach|clickhouse*|mongo|mongosh|redis-cli
+  - command: psql|pgcli|mysql|mariadb|mycli|sqlite3|duckdb|sqlcmd|cockroach|clickhouse*|mongo|mongosh|redis-cli|valkey-cli
     text: [drop|truncate, delete from, update * set, dropDatabase|deleteMany|flushall|flushdb]
     action: ask
     reason: a destructive database statement
@@ -59,7 +69,8 @@ rules:
       - goose|dbmate|migrate * up|down|drop|reset
       - artisan|knex|sequelize*|drizzle-kit migrate|migrate:fresh|migrate:latest|migrate:r*|db:migrate|db:wipe|push
       - mix ecto.migrate|ecto.rollback|ecto.drop|ecto.reset
-      - make|just|task|npm|pnpm|yarn|bun migrate*|db:migrate*|db-migrate*
+      - make|just|task|pnpm|yarn|bun migrate*|db:migrate*|db-migrate*
+      - npm|pnpm|yarn|bun run|run-script migrate*|db:migrate*|db-migrate*
       - migrate*.sh
     action: ask
     reason: a database migration
@@ -71,13 +82,13 @@ rules:
       - fly|flyctl|vercel|netlify|firebase|wrangler|serverless|sls|cdk|sam|kamal deploy|destroy
       - vercel --prod
       - gcloud|aws * deploy|delete|delete-*|terminate-*
-      - make|just|task|npm|pnpm|yarn|bun deploy*
+      - make|just|task|pnpm|yarn|bun deploy*
+      - npm|pnpm|yarn|bun run|run-script deploy*
       - deploy|deploy*.sh|ansible-playbook
     action: ask
     reason: a deploy
   - command:
       - npm|pnpm|yarn|bun|lerna|changeset|cargo|poetry|uv|hatch|flit|vsce publish|unpublish|yank
-      - yarn npm publish
       - gem|docker|podman|helm push
       - docker|podman image|compose|manifest push
       - docker build|buildx --push

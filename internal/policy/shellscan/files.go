@@ -1,0 +1,153 @@
+package shellscan
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/coordigent/coordigent/internal/programs"
+)
+
+// What programs do with the files that they name. Any other may write to them.
+const (
+	namesNone programs.List = "echo printf : true false exit return sleep seq basename dirname which type tr " +
+		"eval trap alias set read export unset mktemp"
+	onlyReads programs.List = "cat bat less more head tail grep egrep fgrep rg ag ls tree stat file wc du diff cmp cut nl od " +
+		"base64 md5sum shasum sha256sum jq json.tool test [ cd pushd readlink realpath source . shellcheck yamllint coord"
+	editsWithOption programs.List = "sed awk gawk yq sort"
+	removes         programs.List = "rm rmdir unlink shred rimraf trash"
+	copies          programs.List = "cp mv install rsync scp"
+	patternFirst    programs.List = "grep egrep fgrep rg ag sed awk gawk jq"
+)
+
+// nameFiles notes the files that a call's arguments may name.
+func (s *scanner) nameFiles(c *call) {
+	if namesNone.Has(c.Program) {
+		return
+	}
+	use := c.use()
+	for _, script := range c.scripts {
+		s.addFiles(c, script, File{Reads: true})
+	}
+	for _, value := range c.values {
+		if !c.how.Valued.Has("--message") { // a commit's message names no file
+			s.addMentioned(c, value, File{Reads: true, Writes: use.Writes})
+		}
+	}
+	last := len(c.operands) - 1
+	intoLast := copies.Has(c.Program) && last > 0 && !c.Has("-t", "--target-directory")
+	for i, operand := range c.operands {
+		file := use
+		file.Operand = i + 1
+		switch {
+		case i == 0 && patternFirst.Has(c.Program) && !c.hasAny("-e -f --regexp --expression --file --files"):
+			continue
+		case intoLast && i == last:
+			file.Removes = false
+		case intoLast:
+			file.Writes = use.Removes
+			into := c.operands[last]
+			s.addFiles(c, word{text: into.text + "/" + path.Base(operand.text), glob: into.glob}, File{Operand: last + 1, Writes: true})
+		}
+		s.addMentioned(c, operand, file)
+	}
+}
+
+// use returns what a call does with the files that it names.
+func (c *call) use() File {
+	verb := ""
+	if c.Program == "git" && len(c.operands) > 0 {
+		verb = c.operands[0].text
+	}
+	switch {
+	case removes.Has(c.Program):
+		return File{Writes: true, Removes: true}
+	case c.Program == "mv", verb == "rm", verb == "mv", verb == "clean":
+		return File{Reads: true, Writes: true, Removes: true}
+	case c.Program == "git":
+		return File{Reads: true, Writes: verb == "checkout" || verb == "restore" || c.Has("--output")}
+	case editsWithOption.Has(c.Program):
+		return File{Reads: true, Writes: c.hasAny("-i -I -o --in-place --inplace --output")}
+	}
+	return File{Reads: true, Writes: !onlyReads.Has(c.Program)}
+}
+
+// addMentioned notes a word that may name a file, also as KEY=FILE, @FILE or
+// file://FILE.
+func (s *scanner) addMentioned(c *call, w word, use File) {
+	s.addFiles(c, w, use)
+	if use.Removes {
+		return
+	}
+	text := w.text[strings.IndexByte(w.text, '=')+1:]
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "@"), "file://")
+	if rest, ok := strings.CutPrefix(text, "~/"); ok {
+		text = c.at.get("HOME").text + "/" + rest
+	}
+	if text != w.text {
+		s.addFiles(c, word{text: text, glob: w.glob}, use)
+	}
+}
+
+func (s *scanner) addFiles(c *call, w word, use File) {
+	const maxPath = 4096
+	if w.text == "" || len(w.text) > maxPath || w.text == "/dev/null" {
+		return
+	}
+	for _, use.Path = range s.paths(w, c.at) {
+		if use.Writes {
+			s.written[filepath.Clean(use.Path)] = true
+		}
+		if !isScratch(use.Path) {
+			c.Files = append(c.Files, use)
+		}
+	}
+}
+
+// redirections notes the files of a statement's redirections, each as a step of
+// its own. It returns the scope with the new input, and whether output is diverted.
+func (s *scanner) redirections(stmt *syntax.Stmt, in scope, at state) (inner scope, diverted bool) {
+	inner = in
+	for _, r := range stmt.Redirs {
+		if r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc {
+			inner.stdin = s.hereDocument(r, in, at)
+			continue
+		}
+		if r.Op == syntax.WordHdoc {
+			inner.stdin = stream{text: s.value(r.Word, assigned, in, at).text}
+			continue
+		}
+		targets := s.words([]*syntax.Word{r.Word}, in, at)
+		use := File{Reads: r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut, Writes: r.Op != syntax.RdrIn}
+		switch {
+		case r.Op == syntax.DplIn:
+			inner.stdin = unknownStream()
+			continue
+		case use.Reads:
+			inner.stdin = s.contents(targets, in, at)
+		case r.N == nil || r.N.Value == "1":
+			diverted = true
+		}
+		c := call{Step: Step{Source: in.source(r), Gate: in.gate}, at: at}
+		for _, target := range targets {
+			if r.Op != syntax.DplOut || strings.Trim(target.text, "0123456789-") != "" {
+				s.addFiles(&c, target, use)
+			}
+		}
+		if len(c.Files) > 0 {
+			s.steps = append(s.steps, c.Step)
+		}
+	}
+	return inner, diverted
+}
+
+func (s *scanner) hereDocument(r *syntax.Redirect, in scope, at state) stream {
+	if r.Hdoc != nil && strings.ContainsAny(in.source(r.Word), `'"\`) {
+		text := r.Hdoc.Lit()
+		s.spend(len(text))
+		return stream{text: text}
+	}
+	return stream{text: s.value(r.Hdoc, document, in, at).text}
+}
