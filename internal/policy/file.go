@@ -96,6 +96,14 @@ func document(text string) (*yaml.Node, error) {
 
 // syntaxError adds a fix to the parser's complaint, and a line where it has none.
 func syntaxError(text string, err error) error {
+	for i, line := range strings.Split(text, "\n") { // what pasting leaves behind
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Errorf("line %d: this is a Markdown code fence; remove it", i+1)
+		case strings.Contains(line, ":\u00a0"), strings.HasPrefix(strings.TrimLeft(line, " -"), "\u00a0"):
+			return fmt.Errorf("line %d: it holds a no-break space; type a plain space in its place", i+1)
+		}
+	}
 	problem := strings.TrimPrefix(err.Error(), "yaml: ")
 	if !strings.HasPrefix(problem, "line ") {
 		line := 1

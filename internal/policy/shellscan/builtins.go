@@ -29,7 +29,7 @@ func (s *scanner) builtin(c *call) (outcome, bool) {
 		if len(args) > 0 {
 			s.script(c, args, true)
 		}
-	case "trap": // it runs later, when less is known
+	case "trap":
 		if len(c.operands) > 1 {
 			s.line(c.operands[0].text, c.in, at)
 		}

@@ -93,6 +93,9 @@ func (s *scanner) addMentioned(c *call, w word, use File) {
 
 func (s *scanner) addFiles(c *call, w word, use File) {
 	const maxPath = 4096
+	if len(w.text) > maxPath && w.splits {
+		w.text = Unknown
+	}
 	if w.text == "" || len(w.text) > maxPath || w.text == "/dev/null" {
 		return
 	}
