@@ -30,6 +30,7 @@ func TestTextThatIsNotMarkupReadsAsTyped(t *testing.T) {
 		"a && b &amp; &#27;", "snake_case_name", "2*3*4, HEAD~1..HEAD~3, src/*.go and lib/*.go", "one\ntwo\n\nthree",
 		"make \\\nall", `C:\Users\ana`, "handlers[i](ctx)", "[run](javascript:alert(1))", "![plan](plan.png)",
 		"[see][1]\n\n[1]: https://example.com", "[long](https://example.com/" + strings.Repeat("a", MaxURLBytes) + ")",
+		"pkg/__init__.py and __main__, __post_init__(self)", "f(*args, **kwargs)",
 		"2. yes\n5. no", "#", "```", "",
 	} {
 		doc := Markdown(source)

@@ -2,6 +2,7 @@ package richtext
 
 import (
 	"bytes"
+	"regexp"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
@@ -89,9 +90,15 @@ func (p sparing) CloseBlock(parent ast.Node, block text.Reader, pc parser.Contex
 	}
 }
 
-// isOperator reports whether line starts with a mark as in 2*3, HEAD~1 or
-// src/*.go. Taken for emphasis, it would vanish and change the meaning.
+// dunder matches a name such as __init__ from its second underscore.
+var dunder = regexp.MustCompile(`^_[a-z][a-z0-9_]{0,40}__`)
+
+// isOperator reports whether line starts with a mark as in 2*3, HEAD~1, src/*.go
+// or __init__.py. Taken for emphasis, it would vanish and change the meaning.
 func isOperator(before rune, line []byte) bool {
+	if rest, ok := bytes.CutPrefix(line, []byte("_")); ok {
+		return dunder.Match(rest) || before == '_' && dunder.Match(line)
+	}
 	if len(line) < 2 || (line[0] != '*' && line[0] != '~') {
 		return false
 	}
