@@ -181,3 +181,45 @@ func TestAnIdempotencyKeySendsAMessageOnceAndSpendsOneOfItsRate(t *testing.T) {
 		g.gets("api", "alice: once")
 	})
 }
+
+func TestAQuickMessageMayStartWithADash(t *testing.T) {
+	t.Parallel()
+	g := relayStart(t, rig.Options{}, "app/api", "app/web")
+	g.Run("msg", "web", "- one\n- two", "--as", "api")
+	relayHas(t, g.Run("sessions", "message", "--json", "web", "--force is risky"), `"status":"queued"`)
+	g.Run("msg", "web", "--", "use", "--help")
+	g.Fail(2, []string{"msg", "web", "use", "--force"}, "--force", "in quotes")
+	g.Fail(2, []string{"msg", "web"}, "something is missing")
+	relayHas(t, g.Run("msg", "--help"), "Examples:", "--as")
+	g.gets("web", "api: - one\n- two", "alice: --force is risky", "alice: use --help")
+}
+
+func TestTheDefaultLimitsSayWhatToDo(t *testing.T) {
+	t.Parallel()
+	g := relayStart(t, rig.Options{}, "app/api", "app/web", "app/db")
+	api := g.shellOf("api")
+	api.Fail(1, []string{"msg", "web", strings.Repeat("é", 2049)}, "2049 characters", "shorten")
+	api.Fail(1, []string{"msg", "api", "hello"}, "to itself")
+	api.Run("msg", "project", strings.Repeat("é", 2048))
+	for range 9 {
+		g.send("api", "everyone", "", "news")
+	}
+	api.Fail(1, []string{"msg", "web", "the eleventh"}, "10 messages", "wait")
+	api.Run("msg", "owner", "I am held up")
+	relayEqual(t, "db's messages", len(g.mail("db")), 10)
+	g.gets("api")
+}
+
+func TestAMessageThatNobodyPicksUpExpiresAndIsKept(t *testing.T) {
+	relayOnEach(t, rig.Stores, func(t *testing.T, store rig.Store) {
+		g := relayStart(t, rig.Options{Store: store, Settings: map[string]string{"COORD_MESSAGE_TTL": "100ms"}}, "app/api", "app/web")
+		g.send("", "web", "", "from a person")
+		sent := rig.JSON[client.Sent](g.shellOf("api"), "msg", "web", "from an agent")
+		rig.Until(t, "the sender is told", func() bool { return len(g.mail("api")) > 0 })
+		relayHas(t, g.mail("api")[0].Text, sent.MessageID, "not picked up")
+		relayEqual(t, "the person's message", g.mail("web")[0].Status, "queued")
+
+		relayHas(t, g.shellOf("web").Run("thread", "show", sent.ThreadID), "(expired)", " old]", "from an agent")
+		relayEqual(t, "status once read", g.mail("web")[1].Status, "delivered")
+	})
+}

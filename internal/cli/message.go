@@ -58,6 +58,9 @@ func (a *app) messageInboxCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "inbox", Short: "List the latest messages, without their text", Example: "coord message inbox --as finance", Args: takes(0, 0),
 		RunE: a.calling(func(ctx context.Context, c *client.Client, _ []string) error {
+			if page.Limit < 1 || page.Limit > 1000 {
+				return usagef("--limit must be from 1 to 1000; --cursor leads to earlier messages")
+			}
 			inbox, err := c.Inbox(ctx, "me", waiting, page)
 			if err != nil {
 				return err

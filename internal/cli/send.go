@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -32,17 +34,48 @@ func (a *app) sessionsCommand() *cobra.Command {
 }
 
 func (a *app) quickMessageCommand(use, example string) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: use, Short: "Send a quick message", Long: "Send a quick message, on a new thread." + recipientHelp, Example: example, Args: takes(2, -1),
-		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
-			sent, err := a.send(ctx, c, client.NewMessage{To: args[0], Text: strings.Join(args[1:], " ")})
+	run := a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+		sent, err := a.send(ctx, c, client.NewMessage{To: args[0], Text: strings.Join(args[1:], " ")})
+		if err != nil {
+			return err
+		}
+		return a.result(sent, func() { a.printSent(sent) })
+	})
+	return a.withAs(&cobra.Command{
+		Use: use, Short: "Send a quick message", Long: "Send a quick message, on a new thread." + recipientHelp, Example: example,
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, err := parseAroundText(cmd, args)
 			if err != nil {
-				return err
+				return usagef("%v; if that is part of the text, put the text in quotes or after --", err)
 			}
-			return a.result(sent, func() { a.printSent(sent) })
-		}),
+			if cmd.Flags().Changed("help") {
+				return cmd.Help()
+			}
+			if err := takes(2, -1)(cmd, args); err != nil {
+				return usagef("%v", err)
+			}
+			return run(cmd, args)
+		},
+	})
+}
+
+// parseAroundText parses a command's flags and returns its other arguments. No
+// flag's name holds a space, so a Markdown list such as "- one" is text.
+func parseAroundText(cmd *cobra.Command, args []string) ([]string, error) {
+	const guard = "\x00" // which no argument can hold
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(name, "-") && strings.ContainsFunc(name, unicode.IsSpace) {
+			args[i] = guard + arg
+		}
 	}
-	return a.withAs(cmd)
+	err := cmd.Flags().Parse(args)
+	args = cmd.Flags().Args()
+	for i, arg := range args {
+		args[i] = strings.TrimPrefix(arg, guard)
+	}
+	return args, err
 }
 
 func (a *app) messageSendCommand() *cobra.Command {
@@ -50,7 +83,7 @@ func (a *app) messageSendCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "send",
 		Short: "Send a message, on a new thread or an old one",
-		Long:  `Send a message. With --thread and no --to, an agent answers whoever last wrote to
+		Long: `Send a message. With --thread and no --to, an agent answers whoever last wrote to
 it there, and a person writes to all the thread's agents, unless one of them wrote
 to that person privately. With --reply-to ID, it answers that message.` + recipientHelp,
 		Example: `coord message send --as support-bot --to finance --subject "Refund 1042" --text "Was it paid?"
@@ -72,7 +105,7 @@ coord message send --as finance --thread THREAD_ID --text "Yes, on Monday."`,
 	cmd.Flags().StringVar(&m.Text, "text", "", "the message, in Markdown; - reads stdin")
 	cmd.Flags().StringVar(&m.ThreadID, "thread", "", "the `ID` of the thread to go on with")
 	cmd.Flags().StringVar(&m.ReplyTo, "reply-to", "", "the `AGENT` (or me) that should get the answer, or the id of the message that this answers")
-	cmd.MarkFlagsOneRequired("text")
+	cobra.CheckErr(cmd.MarkFlagRequired("text"))
 	cmd.MarkFlagsOneRequired("to", "thread", "reply-to")
 	return cmd
 }

@@ -28,11 +28,11 @@ Exporting again brings the folder up to date.`,
 }
 
 func (a *app) threadListCommand() *cobra.Command {
-	var limit int
+	var limit uint
 	cmd := &cobra.Command{
 		Use: "list", Short: "List threads, newest first", Example: "coord thread list --as finance", Args: takes(0, 0),
 		RunE: a.calling(func(ctx context.Context, c *client.Client, _ []string) error {
-			list, err := threads(ctx, c, limit)
+			list, err := threads(ctx, c, int(limit))
 			if err != nil {
 				return err
 			}
@@ -46,20 +46,17 @@ func (a *app) threadListCommand() *cobra.Command {
 			})
 		}),
 	}
-	cmd.Flags().IntVar(&limit, "limit", 100, "the most to list; 0 for all")
+	cmd.Flags().UintVar(&limit, "limit", 100, "the most to list; 0 for all")
 	return cmd
 }
 
 func (a *app) threadShowCommand() *cobra.Command {
-	var limit int
+	var limit uint
 	cmd := &cobra.Command{
 		Use: "show ID", Short: "Show a thread's messages, oldest first", Example: "coord thread show THREAD_ID --limit 10", Args: takes(1, 1),
 		Long: "Show a thread's messages, oldest first. Those that are for you count as delivered, unless you use --as.",
 		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
-			if limit < 0 {
-				return usagef("--limit cannot be negative")
-			}
-			thread, err := readThread(ctx, c, args[0], limit)
+			thread, err := readThread(ctx, c, args[0], int(limit))
 			if err != nil {
 				return err
 			}
@@ -74,7 +71,7 @@ func (a *app) threadShowCommand() *cobra.Command {
 			return a.markRead(ctx, c, thread.Messages...)
 		}),
 	}
-	cmd.Flags().IntVar(&limit, "limit", 0, "only the last `N` messages")
+	cmd.Flags().UintVar(&limit, "limit", 0, "only the last `N` messages")
 	return cmd
 }
 
