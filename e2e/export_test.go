@@ -27,10 +27,11 @@ func TestAnExportParsesBack(t *testing.T) {
 		t.Helper()
 		var header struct {
 			MessageID           string `yaml:"message_id"`
+			Namespace           string `yaml:"from_namespace"`
 			From, Subject, Path string
 		}
 		head, body, _ := strings.Cut(strings.TrimPrefix(g.Read(path.Join("out", file)), "---\n"), "\n---\n\n")
-		if err := yaml.Unmarshal([]byte(head), &header); err != nil || header.MessageID != m.MessageID || header.From != "api" || header.Subject != m.Subject {
+		if err := yaml.Unmarshal([]byte(head), &header); err != nil || header.MessageID != m.MessageID || header.Namespace+"/"+header.From != "app/api" || header.Subject != m.Subject {
 			t.Fatalf("%s has the header %+v (%v), want that of %+v", file, header, err, m)
 		}
 		return header.Path, body

@@ -38,6 +38,8 @@ type header struct {
 	Kind      string    `yaml:"kind"`
 	From      string    `yaml:"from"`
 	FromID    string    `yaml:"from_id"`
+	FromKind  string    `yaml:"from_kind"`
+	Namespace string    `yaml:"from_namespace,omitempty"`
 	To        []string  `yaml:"to,flow"`
 	Subject   string    `yaml:"subject"`
 	SentAt    time.Time `yaml:"sent_at"`
@@ -51,7 +53,7 @@ type header struct {
 // received it.
 func (f Folder) Write(m client.Message) error {
 	h := header{
-		MessageID: m.MessageID, ThreadID: m.ThreadID, Kind: m.Kind, From: m.From, FromID: m.FromID,
+		MessageID: m.MessageID, ThreadID: m.ThreadID, Kind: m.Kind, From: m.From, FromID: m.FromID, FromKind: m.FromKind, Namespace: m.FromNamespace,
 		Subject: m.Subject, SentAt: m.SentAt, Status: m.Status, ReplyTo: m.ReplyTo, Answers: m.Answers,
 	}
 	for _, to := range m.To {
