@@ -136,7 +136,11 @@ func (in *inbound) setMirror(namespace string) {
 		in.refuse(err, binding{})
 	case namespace != "off":
 		addMirror(in.tx, in.here, namespace)
-		in.say(notice("From now on, the threads of `%s` are mirrored here. Reply to one to write to its agents.", namespace), binding{})
+		next := "Reply to one to write to its agents."
+		if namespace != relay.AnyNamespace && len(relay.Agents(in.tx, relay.AgentFilter{Namespace: namespace}, relay.Page{Limit: 1}).Items) == 0 {
+			next = "It has no live agent yet: `" + in.command("agents") + "` shows the namespaces in use."
+		}
+		in.say(notice("From now on, the threads of `%s` are mirrored here. %s", namespace, next), binding{})
 	case len(fixed) > 0:
 		in.removeMirrors()
 		in.say(notice("`%s` is still mirrored here, by the setting COORD_MIRROR. Nothing else is.", strings.Join(fixed, ", ")), binding{})

@@ -102,3 +102,19 @@ func mirrorBurst(tb testing.TB, transport rig.Transport, count int) (result burs
 	g.Stop()
 	return result
 }
+
+func TestACardGoesAheadOfQueuedChatter(t *testing.T) {
+	relayOnEach(t, relayPlatforms, func(t *testing.T, transport rig.Transport) {
+		g := relayMirrored(t, rig.Embedded, transport)
+		chat, release := g.Chats[0], make(chan struct{})
+		chat.Inject(standin.Fault{Call: standin.CallPost, Times: 1, HoldAnswer: release})
+		thread := g.send("api", "web", "", "under way")
+		chat.Shows("under way")
+		g.send("api", "web", thread, "queued on the same thread")
+		g.send("web", "api", "", "queued on another")
+		rig.Must(g.Client().RequestApproval(rig.Context(t), client.ApprovalRequest{Agent: "api", Title: "Drop users.fax"}))(t)
+		close(release)
+		chat.Shows("queued on")
+		relayHas(t, relayShownIn(chat, chat.Group), "under way", "Drop users.fax", "queued on the same thread")
+	})
+}

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -274,15 +275,41 @@ func TestTheAdminChoosesWhatAChannelMirrors(t *testing.T) {
 		command(chat.Bob, "msg everyone stand-up")
 		command(chat.Alice, "mirror off")
 		g.send("api", "web", thread, "unseen: off")
+		command(chat.Alice, "mirror opps")
 		command(chat.Alice, "mirror ops")
 		g.send("a", "b", "", "last seen")
 
 		chat.Shows("only the gateway's admin")
+		chat.Shows("opps", "no live agent yet")
 		chat.Shows("last seen")
 		shown := relayShownIn(chat, chat.Group)
 		relayHas(t, shown, "The subject", "first seen", "last seen")
 		relayEqual(t, "shown though not mirrored", strings.Contains(shown, "unseen"), false)
 		g.gets("api", "bob: stand-up")
 		g.gets("a")
+	})
+}
+
+func TestALongMessageIsShownWholeAcrossARestart(t *testing.T) {
+	relayOnEach(t, relayPlatforms, func(t *testing.T, transport rig.Transport) {
+		settings := map[string]string{"COORD_MIRROR": "app", "COORD_MESSAGE_MAX_CHARS": "20000"}
+		g := relayStart(t, rig.Options{Transports: []rig.Transport{transport}, Shared: true, Settings: settings}, "app/api", "app/web")
+		chat := g.Chats[0]
+		var lines []string
+		for i := range 200 {
+			lines = append(lines, fmt.Sprintf("if rows[%d] < limit && ready { return }", i))
+		}
+		thread := g.send("api", "web", "", "The patch:\n\n```go\n"+strings.Join(lines, "\n")+"\n```")
+		root := chat.Shows("The patch")
+		g.Stop()
+		g.Serve()
+		last := chat.Shows(lines[len(lines)-1])
+		relayEqual(t, "root of the last piece", last.ReplyTo, root.ID)
+		shown := relayShownIn(chat, chat.Group)
+		relayHas(t, shown, lines...)
+		relayEqual(t, "lines", strings.Count(shown, "if rows"), len(lines))
+
+		chat.Reply(chat.Alice, last, "looks right")
+		relayEqual(t, "thread", g.gets("api", "alice: looks right").ThreadID, thread)
 	})
 }
