@@ -6,15 +6,17 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark-emoji/definition"
+
+	"github.com/coordigent/coordigent/internal/lazyre"
 )
 
 var (
 	// entities undoes Slack's three escapes in one pass, so "&amp;lt;" stays "&lt;".
 	entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 
-	reference = regexp.MustCompile(`<[^<>]+>`)
+	reference = lazyre.New(`<[^<>]+>`)
 	// token matches code, a reference or an emoji, whichever starts first.
-	token = regexp.MustCompile("(?s)```.+?```|`[^`\n]+`|<[^<>]+>|:([a-z0-9_+-]+):(?::skin-tone-([2-6]):)?")
+	token = lazyre.New("(?s)```.+?```|`[^`\n]+`|<[^<>]+>|:([a-z0-9_+-]+):(?::skin-tone-([2-6]):)?")
 
 	labelEscapes  = strings.NewReplacer(`[`, `\[`, `]`, `\]`)
 	targetEscapes = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20")
@@ -35,7 +37,7 @@ func withoutMention(text, user string) (rest string, mentioned bool) {
 func typedText(wire string, nameOf func(user string) string) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range token.FindAllStringSubmatchIndex(wire, -1) {
+	for _, at := range token().FindAllStringSubmatchIndex(wire, -1) {
 		out.WriteString(entities.Replace(wire[done:at[0]]))
 		done = at[1]
 		found := wire[at[0]:at[1]]
@@ -63,7 +65,7 @@ func typedText(wire string, nameOf func(user string) string) string {
 func codeText(wire string, nameOf func(string) string) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range reference.FindAllStringIndex(wire, -1) {
+	for _, at := range reference().FindAllStringIndex(wire, -1) {
 		out.WriteString(entities.Replace(wire[done:at[0]]))
 		out.WriteString(referenceText(wire[at[0]:at[1]], nameOf))
 		done = at[1]

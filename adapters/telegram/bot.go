@@ -10,7 +10,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,14 +18,15 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/coordigent/coordigent/adapters"
+	"github.com/coordigent/coordigent/internal/lazyre"
 )
 
 const defaultAPIURL = "https://api.telegram.org"
 
 var (
-	tokenShape  = regexp.MustCompile(`^([0-9]+):[A-Za-z0-9._~-]+$`)
-	secretShape = regexp.MustCompile(`^[A-Za-z0-9_-]{1,256}$`)
-	startShape  = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	tokenShape  = lazyre.New(`^([0-9]+):[A-Za-z0-9._~-]+$`)
+	secretShape = lazyre.New(`^[A-Za-z0-9_-]{1,256}$`)
+	startShape  = lazyre.New(`^[A-Za-z0-9_-]{1,64}$`)
 )
 
 // Config is what a Bot needs. Only Token is required.
@@ -60,7 +60,7 @@ var _ adapters.Platform = (*Bot)(nil)
 
 // New checks the shape of the settings, without using the network.
 func New(config Config) (*Bot, error) {
-	token := tokenShape.FindStringSubmatch(config.Token)
+	token := tokenShape().FindStringSubmatch(config.Token)
 	if token == nil {
 		return nil, errors.New("COORD_TELEGRAM_TOKEN is not a bot token: copy it whole from @BotFather " +
 			"(digits, a colon, then letters and digits), with no space or line break")
@@ -70,7 +70,7 @@ func New(config Config) (*Bot, error) {
 		return nil, errors.New("COORD_TELEGRAM_API_URL is not a base URL: write it like " + defaultAPIURL)
 	}
 	if config.WebhookSecret != "" {
-		if !secretShape.MatchString(config.WebhookSecret) {
+		if !secretShape().MatchString(config.WebhookSecret) {
 			return nil, errors.New("COORD_TELEGRAM_WEBHOOK_SECRET has a form that Telegram refuses: " +
 				"use 1 to 256 letters, digits, _ and -")
 		}
@@ -124,7 +124,7 @@ func (b *Bot) Username(ctx context.Context) (string, error) {
 // Invitation has a link whenever the bot's name can be found out.
 func (b *Bot) Invitation(ctx context.Context, code string) adapters.Invitation {
 	invitation := adapters.Invitation{Command: "/link " + code}
-	if me, err := b.identity(ctx); err == nil && me.Username != "" && startShape.MatchString(code) {
+	if me, err := b.identity(ctx); err == nil && me.Username != "" && startShape().MatchString(code) {
 		invitation.Link = "https://t.me/" + url.PathEscape(me.Username) + "?start=" + code
 	}
 	return invitation

@@ -79,7 +79,7 @@ func (m *message) event(botID, username string, edited bool) (adapters.Event, bo
 		return adapters.Event{}, false
 	}
 	event.Text, event.Mention = toMarkdown(text, entities, username)
-	if command := addressedCommand.FindStringSubmatch(event.Text); command != nil {
+	if command := addressedCommand().FindStringSubmatch(event.Text); command != nil {
 		if !strings.EqualFold(command[2], username) {
 			return adapters.Event{}, false
 		}

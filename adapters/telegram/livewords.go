@@ -1,12 +1,12 @@
 package telegram
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/coordigent/coordigent/internal/lazyre"
 	"github.com/coordigent/coordigent/internal/richtext"
 )
 
@@ -15,8 +15,8 @@ import (
 // but code and links, whatever the parse mode.
 
 var (
-	candidate = regexp.MustCompile(`@\w{2,}|/\w+(?:@\w+)?`)
-	bareURL   = regexp.MustCompile(`(?:^|\s)\(?https?://(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}(?::\d{1,4})?/[!#-;=?-~]*`)
+	candidate = lazyre.New(`@\w{2,}|/\w+(?:@\w+)?`)
+	bareURL   = lazyre.New(`(?:^|\s)\(?https?://(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}(?::\d{1,4})?/[!#-;=?-~]*`)
 )
 
 // stretch is a range of bytes.
@@ -27,7 +27,7 @@ type stretch struct{ from, to int }
 func bareURLs(block richtext.Block) []stretch {
 	var urls []stretch
 	text := block.String()
-	for _, match := range bareURL.FindAllStringIndex(text, -1) {
+	for _, match := range bareURL().FindAllStringIndex(text, -1) {
 		from, to := match[0]+strings.IndexByte(text[match[0]:], 'h'), match[1]
 		whole, end := to == len(text) || text[to] == ' ' || text[to] == '\n', 0
 		for _, span := range block.Spans {
@@ -45,7 +45,7 @@ func bareURLs(block richtext.Block) []stretch {
 func liveWords(block richtext.Block) []stretch {
 	var words []stretch
 	text, urls := block.String(), bareURLs(block)
-	for _, match := range candidate.FindAllStringIndex(text, -1) {
+	for _, match := range candidate().FindAllStringIndex(text, -1) {
 		from, to := match[0], match[1]
 		if slices.ContainsFunc(urls, func(u stretch) bool { return u.from < from && to <= u.to }) {
 			continue

@@ -2,16 +2,17 @@ package telegram
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/coordigent/coordigent/internal/lazyre"
 )
 
 var (
 	// addressedCommand splits "/verb@bot rest" into "/verb", "bot" and " rest".
-	addressedCommand = regexp.MustCompile(`(?s)^(/\w+)@(\w+)([^\w/].*)?$`)
-	leadingMention   = regexp.MustCompile(`^@\w+`)
+	addressedCommand = lazyre.New(`(?s)^(/\w+)@(\w+)([^\w/].*)?$`)
+	leadingMention   = lazyre.New(`^@\w+`)
 
 	linkText = strings.NewReplacer("[", `\[`, "]", `\]`)
 	linkURL  = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20")
@@ -26,7 +27,7 @@ var nesting = []string{
 // and takes out mentions of the bot. All other text stays as typed.
 func toMarkdown(text string, entities []entity, username string) (markdown string, mentioned bool) {
 	if len(entities) == 0 { // some servers mark nothing
-		entities = []entity{{Type: "mention", Length: len(leadingMention.FindString(text))}}
+		entities = []entity{{Type: "mention", Length: len(leadingMention().FindString(text))}}
 	}
 	r := rebuilder{units: utf16.Encode([]rune(text)), mention: "@" + username}
 	for _, e := range entities {

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/coordigent/coordigent/internal/lazyre"
 )
 
 // quotes matches any run of quotes, escaped or not, as nested shell strings and
@@ -12,15 +14,15 @@ const quotes = `(?:\\*["'])*`
 
 var (
 	// The groups are the name, what divides it from the value, and its quotes.
-	namePattern = lazyPattern(`(?i)([\w.-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth(?:orization)?|cookie))` +
+	namePattern = lazyre.New(`(?i)([\w.-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth(?:orization)?|cookie))` +
 		`(=|` + quotes + `(?:[ \t]*:[ \t]*|[ \t]+:?=[ \t]+)|[ \t]+)(` + quotes + `)`)
-	secretName = lazyPattern(`(?i)(?:pass(?:word|wd|phrase)|secret|token|authorization|cookie|(?:^|[_.-]|ssh|db)pass|[_.-]pwd|[_.-]auth|credentials?|` +
+	secretName = lazyre.New(`(?i)(?:pass(?:word|wd|phrase)|secret|token|authorization|cookie|(?:^|[_.-]|ssh|db)pass|[_.-]pwd|[_.-]auth|credentials?|` +
 		`(?:api|access|secret|private|signing|encryption|master|license|account|auth|app)[_.-]?key(?:_base)?)$|^(?-i:[Pp]wd)$`)
-	authScheme = lazyPattern(`^(?i:bearer|basic|token|bot|apikey|api-key|key|oauth|negotiate|ntlm)[ \t]+`)
+	authScheme = lazyre.New(`^(?i:bearer|basic|token|bot|apikey|api-key|key|oauth|negotiate|ntlm)[ \t]+`)
 
-	optionPattern = lazyPattern(`[ \t](-[pa]|-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user=?)([ \t]*)` + quotes)
-	userPattern   = lazyPattern(`^[\w.@+-]*:` + quotes)
-	portPattern   = lazyPattern(`^[\d.]+:[\d:]+$`)
+	optionPattern = lazyre.New(`[ \t](-[pa]|-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user=?)([ \t]*)` + quotes)
+	userPattern   = lazyre.New(`^[\w.@+-]*:` + quotes)
+	portPattern   = lazyre.New(`^[\d.]+:[\d:]+$`)
 )
 
 // namedValues finds the values of assignments, long options, headers and JSON

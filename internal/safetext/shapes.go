@@ -3,16 +3,13 @@ package safetext
 import (
 	"regexp"
 	"strings"
-	"sync"
-)
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"github.com/coordigent/coordigent/internal/lazyre"
+)
 
 // tokenPattern has one group for each shape. What stands outside the group
 // stays visible, and tells the reader what kind of secret was there.
-var tokenPattern = lazyPattern(`(?:\b|\\[nrt])(?:` + strings.Join([]string{
+var tokenPattern = lazyre.New(`(?:\b|\\[nrt])(?:` + strings.Join([]string{
 	`gh[pousr]_([A-Za-z0-9]{20,})`,
 	`github_pat_(\w{20,})`,
 	`glpat-([\w-]{20,})`,
@@ -32,7 +29,7 @@ var tokenPattern = lazyPattern(`(?:\b|\\[nrt])(?:` + strings.Join([]string{
 
 // jwtPattern stands apart because it can fail late. Among the others, it would
 // read to the end of a long word again for each token inside that word.
-var jwtPattern = lazyPattern(`(?:\b|\\[nrt])eyJ([\w-]{8,}\.[\w-]{2,}\.[\w-]*)`)
+var jwtPattern = lazyre.New(`(?:\b|\\[nrt])eyJ([\w-]{8,}\.[\w-]{2,}\.[\w-]*)`)
 
 // tokens finds the secrets that can be told by their own form.
 func tokens(s string, shapes *regexp.Regexp) []span {
@@ -54,7 +51,7 @@ func variableAt(s string, i int) bool {
 
 // A password holds none of the characters at which some client would take the
 // host to have ended, so a mask cannot make one host pass for another.
-var urlPattern = lazyPattern(`://[^\s/:?#"'\\]*:([^\s/?#,"'\\]+)@|\w:([^\s/:,"'\\]+)@(?:tcp|unix)\(`)
+var urlPattern = lazyre.New(`://[^\s/:?#"'\\]*:([^\s/?#,"'\\]+)@|\w:([^\s/:,"'\\]+)@(?:tcp|unix)\(`)
 
 func urlPasswords(s string) []span {
 	var found []span
@@ -69,8 +66,8 @@ func urlPasswords(s string) []span {
 }
 
 var (
-	keyStart = lazyPattern(`-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----`)
-	keyPiece = lazyPattern(`\\+[rn]|-----END|[A-Za-z0-9+/]+=*`)
+	keyStart = lazyre.New(`-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----`)
+	keyPiece = lazyre.New(`\\+[rn]|-----END|[A-Za-z0-9+/]+=*`)
 )
 
 // privateKeys finds the lines of key blocks, whether their breaks are real or

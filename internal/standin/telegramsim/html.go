@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"html"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/coordigent/coordigent/internal/lazyre"
 )
 
 // tagEntities are the only tags that Telegram knows. A general HTML parser would
@@ -17,10 +18,10 @@ var tagEntities = map[string]string{
 }
 
 var (
-	tagName   = regexp.MustCompile(`^</?([^\s>]*)`)
-	wholeTag  = regexp.MustCompile(`^<[^\s>]+(?:\s+[\w-]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[\w.-]+))?)*\s*>`)
-	href      = regexp.MustCompile(`\shref\s*=\s*(?:"([^"]*)"|'([^']*)')`)
-	reference = regexp.MustCompile(`&(?:lt|gt|amp|quot|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});`)
+	tagName   = lazyre.New(`^</?([^\s>]*)`)
+	wholeTag  = lazyre.New(`^<[^\s>]+(?:\s+[\w-]+(?:\s*=\s*(?:"[^"]*"|'[^']*'|[\w.-]+))?)*\s*>`)
+	href      = lazyre.New(`\shref\s*=\s*(?:"([^"]*)"|'([^']*)')`)
+	reference = lazyre.New(`&(?:lt|gt|amp|quot|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});`)
 )
 
 type openTag struct {
@@ -47,7 +48,7 @@ func parseHTML(source string) (string, []entity, error) {
 			length += units(words)
 			continue
 		}
-		name, tag := strings.ToLower(tagName.FindStringSubmatch(rest)[1]), wholeTag.FindString(rest)
+		name, tag := strings.ToLower(tagName().FindStringSubmatch(rest)[1]), wholeTag().FindString(rest)
 		switch closing := strings.HasPrefix(rest, "</"); {
 		case !closing && tagEntities[name] == "":
 			return "", nil, fmt.Errorf("Unsupported start tag %q at byte offset %d", name, at)
@@ -89,7 +90,7 @@ func kept(entities []entity) []entity {
 }
 
 func linkOf(tag string) string {
-	match := href.FindStringSubmatch(tag)
+	match := href().FindStringSubmatch(tag)
 	if match == nil {
 		return ""
 	}
@@ -102,4 +103,4 @@ func linkOf(tag string) string {
 }
 
 // unescape knows four named references; any other stays as it was written.
-func unescape(text string) string { return reference.ReplaceAllStringFunc(text, html.UnescapeString) }
+func unescape(text string) string { return reference().ReplaceAllStringFunc(text, html.UnescapeString) }

@@ -1,12 +1,12 @@
 package telegramsim
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/coordigent/coordigent/internal/lazyre"
 	"github.com/coordigent/coordigent/internal/standin"
 )
 
@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	commandShape = regexp.MustCompile(`^[a-z0-9_]{1,32}$`)
+	commandShape = lazyre.New(`^[a-z0-9_]{1,32}$`)
 	// reactions is what a bot may react with, less the few that join several emoji.
 	reactions = strings.Split("❤👍👎🔥🥰👏😁🤔🤯😱🤬😢🎉🤩🤮💩🙏👌🕊🤡🥱🥴😍🐳🌚🌭💯🤣⚡🍌🏆💔🤨😐🍓🍾💋🖕😈😴😭🤓👻👀🎃🙈😇😨🤝✍🤗🫡🎅🎄☃💅🤪🗿🆒💘🙉🦄😘💊🙊😎👾🤷😡", "")
 )
@@ -134,7 +134,7 @@ func (s *Server) setMyCommands(call *call) (any, *refusal) {
 		return nil, invalid("can't parse commands JSON object")
 	}
 	for _, c := range commands {
-		if !commandShape.MatchString(c.Command) {
+		if !commandShape().MatchString(c.Command) {
 			return nil, invalid("BOT_COMMAND_INVALID")
 		}
 		if c.Description == "" || utf8.RuneCountInString(c.Description) > 256 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/coordigent/coordigent/internal/lazyre"
 	"github.com/coordigent/coordigent/internal/standin"
 )
 
@@ -16,11 +17,11 @@ const maxEntities = 100
 // group is the entity, and the second, if not empty, rules it out.
 var detectors = []struct {
 	kind    string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }{
-	{"url", regexp.MustCompile(`\b(https?://[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#][^\s\pZ<>"«»]*)?)()`)},
-	{"bot_command", regexp.MustCompile(`(?:^|[^\pL\pN_/<>])(/\w{1,64}(?:@\w{3,32})?)([\pL\pN_/<>]?)`)},
-	{"mention", regexp.MustCompile(`(?:^|[^\pL\pN_])(@\w{2,32})([\pL\pN_]?)`)},
+	{"url", lazyre.New(`\b(https?://[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#][^\s\pZ<>"«»]*)?)()`)},
+	{"bot_command", lazyre.New(`(?:^|[^\pL\pN_/<>])(/\w{1,64}(?:@\w{3,32})?)([\pL\pN_/<>]?)`)},
+	{"mention", lazyre.New(`(?:^|[^\pL\pN_])(@\w{2,32})([\pL\pN_]?)`)},
 }
 
 func units(text string) int { return len(utf16.Encode([]rune(text))) }
@@ -70,7 +71,7 @@ func trim(text string, entities []entity) (string, []entity) {
 func (m *message) write(text string, entities []entity) {
 	entities = entities[:min(len(entities), maxEntities)]
 	for _, d := range detectors {
-		for _, at := range d.pattern.FindAllStringSubmatchIndex(text, -1) {
+		for _, at := range d.pattern().FindAllStringSubmatchIndex(text, -1) {
 			found := entity{Type: d.kind, Offset: units(text[:at[2]]), Length: units(text[at[2]:at[3]])}
 			if at[4] == at[5] && !slices.ContainsFunc(entities, func(e entity) bool { return e.hides(found) }) {
 				entities = append(entities, found)

@@ -9,9 +9,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/lazyre"
 )
 
 // Telegram retries at once, then after 2 s, doubling to a minute or two.
@@ -20,7 +21,7 @@ const (
 	maxDelay   = 640 * time.Millisecond
 )
 
-var secretShape = regexp.MustCompile(`^[A-Za-z0-9_-]{0,256}$`)
+var secretShape = lazyre.New(`^[A-Za-z0-9_-]{0,256}$`)
 
 type webhook struct {
 	url, secret string
@@ -35,7 +36,7 @@ func (s *Server) setWebhook(c *call) (any, *refusal) {
 	switch {
 	case next.url != "" && !onLoopback(next.url):
 		return nil, invalid("bad webhook: the simulated Telegram calls only loopback addresses")
-	case !secretShape.MatchString(next.secret):
+	case !secretShape().MatchString(next.secret):
 		return nil, invalid("secret token contains unallowed characters")
 	case !c.decode("allowed_updates", &s.bot.allowed):
 		return nil, invalid("can't parse allowed_updates")

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -33,7 +34,7 @@ var (
 		"remove replica_only, route_randomly and route_by_latency")
 )
 
-var validPrefix = regexp.MustCompile(`^[\w.:-]{1,64}$`)
+var validPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.:-]{1,64}$`) })
 
 // server is what a URL points to.
 type server struct {
@@ -57,7 +58,7 @@ func connect(rawURL string) (server, error) {
 	if query.Has("prefix") {
 		prefix = query.Get("prefix")
 	}
-	if !validPrefix.MatchString(prefix) {
+	if !validPrefix().MatchString(prefix) {
 		return server{}, errBadPrefix
 	}
 	query.Del("prefix")
