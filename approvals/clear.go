@@ -37,6 +37,9 @@ type Attempt struct {
 	Action       Action
 	Secret       string // as in Spend
 	Requirements []Requirement
+	// NoteByMail says that the client has no way to show an approver's note
+	// with the clearance.
+	NoteByMail bool
 }
 
 // need is a requirement whose approvers have been looked up.
@@ -70,7 +73,7 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 		return true, spent, nil
 	}
 
-	known := sameAction(tx, caller.Agent, a.Action)
+	known := sameCall(tx, caller.Agent, a)
 	var held, awaited []Request
 	for _, n := range needs {
 		if i := slices.IndexFunc(known, func(r Request) bool { return n.metBy(tx, r) }); i >= 0 {
@@ -95,6 +98,9 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 	for i, r := range held {
 		if r.Grant.open() {
 			held[i] = s.spend(tx, r, a.Secret)
+			if a.NoteByMail && r.Outcome.DeliveredAt.IsZero() {
+				s.mailNote(tx, r)
+			}
 		} else {
 			r.Allowance.Repeats++
 			held[i] = s.save(tx, r)
@@ -102,6 +108,17 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 	}
 	issuePass(tx, caller.Agent, a, held)
 	return true, held, nil
+}
+
+// mailNote passes on an approver's note. The decision's own message would not do,
+// since it tells the agent to make the call.
+func (s *Service) mailNote(tx *store.Tx, r Request) {
+	if r.Outcome.Note != "" && !r.Call.Question {
+		s.relay.Announce(tx, relay.Message{
+			Thread: r.Thread, Kind: relay.Notice, From: relay.PartyOf(r.Outcome.By), To: []relay.Recipient{{Party: r.Agent}},
+			Subject: "Note on: " + r.Title, Text: "The call was approved and has gone ahead, with this note:\n\n" + r.Outcome.Note,
+		})
+	}
 }
 
 // needs returns the narrowest requirement first, since its request may serve for
@@ -129,9 +146,12 @@ func (a Approvers) breadth() int {
 	return len(a.People)
 }
 
-// metBy reports whether r is an approval that can be used for n now.
+// metBy reports whether r is an approval that can be used for n now. A grant
+// lasts no longer than it would have, had it been asked for on n's terms.
 func (n need) metBy(tx *store.Tx, r Request) bool {
-	usable := r.Grant.open() && tx.Now().Before(r.Grant.LapsesAt) || r.Allowance.Open() && tx.Now().Before(r.Allowance.Until)
+	now := tx.Now()
+	fresh := now.Before(r.CreatedAt.Add(cmp.Or(n.Life, DefaultLife))) || now.Before(r.Outcome.At.Add(minGrantLife))
+	usable := r.Grant.open() && now.Before(r.Grant.LapsesAt) && fresh || r.Allowance.Open() && now.Before(r.Allowance.Until)
 	if !usable || !n.approvers.Include(r.Outcome.By.ID) {
 		return false
 	}
@@ -146,14 +166,18 @@ func (n need) askedBy(tx *store.Tx, r Request, call Call) bool {
 	return within && r.Status == Pending && tx.Now().Before(r.ExpiresAt) && r.Call.Prompt == call.Prompt
 }
 
-// sameAction returns an agent's open requests for an action, grants first.
-func sameAction(tx *store.Tx, agent string, action Action) []Request {
+// sameCall returns an agent's open requests for an attempt, grants first: those
+// made for that call, and those made ahead for its action. The words alone are
+// not enough, since a plan or a question can be worded like a command.
+func sameCall(tx *store.Tx, agent string, a Attempt) []Request {
 	var ids []string
 	for _, index := range []store.Index{unspent, allowances, pendings} {
 		ids = append(ids, index.Of(agent).Range(tx, store.Span{}).Members...)
 	}
-	digest := action.Digest()
-	return slices.DeleteFunc(requests.All(tx, ids), func(r Request) bool { return r.Action.Digest() != digest })
+	digest := a.Action.Digest()
+	return slices.DeleteFunc(requests.All(tx, ids), func(r Request) bool {
+		return r.Action.Digest() != digest || r.Call.Question != a.Call.Question || r.Call.Key != "" && r.Call.Key != a.Call.Key
+	})
 }
 
 func include(list []Request, r Request) []Request {
@@ -162,6 +186,9 @@ func include(list []Request, r Request) []Request {
 	}
 	return append(list, r)
 }
+
+// WithdrawAll takes from an agent all that it would lose by ending.
+func (s *Service) WithdrawAll(tx *store.Tx, agent relay.Agent) { s.agentEnded(tx, agent) }
 
 // WithdrawPrompts withdraws an agent's requests that stand for a prompt in its
 // terminal, since that has been answered: for one call, or all if key is empty.

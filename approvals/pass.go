@@ -11,6 +11,7 @@ import (
 // pass records a tool call that was cleared and has not been seen to end.
 type pass struct {
 	Call     string    `json:"call"`
+	Dir      string    `json:"dir,omitempty"`
 	Attempts []string  `json:"attempts"` // digests of the secrets and actions it answered
 	Requests []string  `json:"requests"`
 	Prompted bool      `json:"prompted,omitempty"` // it has answered the client's own prompt
@@ -28,7 +29,7 @@ const (
 func (a Attempt) digest() string { return digest(a.Secret, a.Action.Digest()) }
 
 func issuePass(tx *store.Tx, agent string, a Attempt, spent []Request) {
-	p := pass{Call: a.Call.Key, Attempts: []string{a.digest()}, Prompted: a.Call.Prompt, At: tx.Now()}
+	p := pass{Call: a.Call.Key, Dir: a.Action.Dir, Attempts: []string{a.digest()}, Prompted: a.Call.Prompt, At: tx.Now()}
 	for _, r := range spent {
 		p.Requests = append(p.Requests, string(r.ID))
 	}
@@ -43,7 +44,7 @@ func usePass(tx *store.Tx, agent string, a Attempt) ([]Request, bool) {
 	i := slices.IndexFunc(list, func(p pass) bool { return slices.Contains(p.Attempts, a.digest()) })
 	if i < 0 && a.Call.Prompt && !a.Call.Question {
 		i = slices.IndexFunc(list, func(p pass) bool {
-			return p.Call == a.Call.Key && !p.Prompted && tx.Now().Sub(p.At) < promptFollows
+			return p.Call == a.Call.Key && p.Dir == a.Action.Dir && !p.Prompted && tx.Now().Sub(p.At) < promptFollows
 		})
 		if i >= 0 {
 			list[i].Prompted, list[i].Attempts = true, append(list[i].Attempts, a.digest())

@@ -28,6 +28,8 @@ type ToolCall struct {
 	// Question says that Action is a question. Its answer is the approval's note.
 	Question bool     `json:"question,omitempty" doc:"The action is a question, and the answer is the note"`
 	Choices  []string `json:"choices,omitempty" maxItems:"6" doc:"Answers to offer as buttons"`
+	// NoteByMail is for a caller that cannot show the agent an approver's note.
+	NoteByMail bool `json:"note_by_mail,omitempty" doc:"Send an approver's note to the agent as a message"`
 }
 
 // Clearance is the answer to a ToolCall.

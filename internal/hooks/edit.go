@@ -59,7 +59,7 @@ func currentText(path string) (string, bool) {
 // the client ignores must not decide what the approver is shown.
 func (t tool) edited(text string) (string, bool) {
 	operation := strings.ToLower(t.Tool)
-	if t.input["command"] != nil && slices.Contains([]string{"fs_write", "write"}, operation) {
+	if t.input["command"] != nil && slices.Contains([]string{"fs_write", "write"}, t.Tool) {
 		operation = t.input.text("command") // Kiro has one tool for all of them
 	}
 	switch operation {

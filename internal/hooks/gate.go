@@ -34,9 +34,9 @@ func (h *hook) gate(ctx context.Context) (outcome, error) {
 }
 
 func (h *hook) askByRule(ctx context.Context, verdict policy.Verdict) (outcome, error) {
-	var call client.ToolCall
+	call := client.ToolCall{NoteByMail: !slices.Contains(h.dialect.chances, beforeTool)}
 	for _, r := range verdict.Requirements {
-		requirement := client.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, Reason: r.Reason}
+		requirement := client.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, Reason: h.tool.reason(r.Reason)}
 		if r.Expires > 0 {
 			requirement.ExpiresIn = r.Expires.String()
 		}
@@ -65,7 +65,10 @@ func (h *hook) askInChat(ctx context.Context) (outcome, error) {
 		return outcome{}, err
 	}
 	questions := h.tool.questions()
-	held, err := h.hold(ctx, client.ToolCall{Prompt: true, Question: len(questions) > 0, Choices: choices(questions)})
+	held, err := h.hold(ctx, client.ToolCall{
+		Prompt: true, Question: len(questions) > 0, Choices: choices(questions), NoteByMail: true,
+		Requirements: []client.Requirement{{Reason: h.tool.reason(h.tool.purpose())}},
+	})
 	switch {
 	case err == nil:
 		return held.promptAnswered(), nil

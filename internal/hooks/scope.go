@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	maxTitle = 80
+	maxTitle   = 80
+	maxPurpose = 500
 	// maxShown is within what the gateway takes as an action.
 	maxShown = 150_000
 )
@@ -39,6 +40,23 @@ func (t tool) scope() (client.Scope, error) {
 			strings.ToValidUTF8(action[:maxShown], ""), len(action)-maxShown, digest(action))
 	}
 	return client.Scope{Action: action, Dir: resolved(t.Dir)}, nil
+}
+
+// reason adds to a card's reason what the command does not show.
+func (t tool) reason(text string) string {
+	if t.unsandboxed() {
+		return strings.TrimSpace("It would run outside the client's sandbox.\n" + text)
+	}
+	return text
+}
+
+// purpose is what the client's own prompt shows beside a command. Codex says there
+// which host the command wants to reach.
+func (t tool) purpose() string {
+	if text := t.input.text("description"); text != "" && t.Kind == policy.Shell {
+		return "Described as: " + richtext.Cut(safetext.Mask(text), maxPurpose)
+	}
+	return ""
 }
 
 func (t tool) title() string {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/coordigent/coordigent/internal/policy"
@@ -118,6 +119,8 @@ func (t tool) check() error {
 	return nil
 }
 
+func (t tool) unsandboxed() bool { return as[bool](t.input["dangerouslyDisableSandbox"]) }
+
 // id is the same in each event about one call. It leaves out what clients add to
 // an input on the way: a description, the plan's text, a question's answers.
 func (t tool) id() string {
@@ -131,7 +134,7 @@ func (t tool) id() string {
 			does += q.Question + "\x00"
 		}
 	case t.Kind == policy.Shell:
-		does = t.Command
+		does = t.Command + "\x00" + strconv.FormatBool(t.unsandboxed())
 	case t.Kind == policy.Edit:
 		does = strings.Join(t.Paths, "\x00") + "\x00" + t.patch + t.input.text(contentFields...) + t.input.text(newFields...)
 	default:

@@ -65,7 +65,7 @@ func (p Process) Visible() bool { return p.PID > 0 && p.Machine != "" && p.Machi
 // Gone reports whether p is known to have ended.
 func (p Process) Gone() bool {
 	if !p.Visible() {
-		return false
+		return earlierBoot(p.Machine)
 	}
 	i, ok := lookUp(p.PID)
 	return !ok && !hidden(p.PID) || ok && i.started != p.Started

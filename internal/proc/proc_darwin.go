@@ -21,6 +21,8 @@ func lookUp(pid int) (info, bool) {
 	return info{name: unix.ByteSliceToString(p.Proc.P_comm[:]), parent: int(p.Eproc.Ppid), started: p.Proc.P_starttime.Nano()}, true
 }
 
+func earlierBoot(string) bool { return false }
+
 func hidden(int) bool { return false }
 
 // runsCommandLine takes every shell for one started with -c.

@@ -1,6 +1,8 @@
 package proc
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"os"
 	"strconv"
@@ -9,21 +11,43 @@ import (
 	"syscall"
 )
 
-// machine names this boot and this table of process ids, which a container does
-// not share with its host.
+// machine names this host, this boot and this table of process ids, which a
+// container does not share with its host.
 var machine = sync.OnceValue(func() string {
 	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	table, linkErr := os.Readlink("/proc/self/ns/pid")
 	if err != nil || linkErr != nil {
 		return ""
 	}
-	return strings.TrimSpace(string(boot)) + " " + table
+	return host() + " " + strings.TrimSpace(string(boot)) + " " + table
 })
 
+// host is the same from boot to boot, or "" if that cannot be told. It takes the
+// name too, since copies of one disk image share their id.
+func host() string {
+	id, _ := os.ReadFile("/etc/machine-id")
+	name, _ := os.Hostname()
+	if len(id) < 32 {
+		return ""
+	}
+	sum := sha256.Sum256(append(id, name...))
+	return hex.EncodeToString(sum[:12])
+}
+
+// earlierBoot reports whether other names this host before it was restarted.
+func earlierBoot(other string) bool {
+	then, now := strings.Split(other, " "), strings.Split(machine(), " ")
+	return len(then) == 3 && len(now) == 3 && now[0] != "" && then[0] == now[0] && then[1] != now[1]
+}
+
+func readStat(pid int) (string, bool) {
+	data, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	return string(data), err == nil
+}
+
 func lookUp(pid int) (info, bool) {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	stat, _ := readStat(pid)
 	// The name is in brackets, and may itself hold brackets and spaces.
-	stat := string(data)
 	open, closing := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
 	if open < 0 || closing < open {
 		return info{}, false
@@ -39,10 +63,11 @@ func lookUp(pid int) (info, bool) {
 	return i, true
 }
 
-// hidden reports whether a process exists that /proc will not show to this user.
+// hidden reports whether a process exists that cannot be looked up: /proc will not
+// show it to this user, or there is no file descriptor to spare.
 func hidden(pid int) bool {
-	_, err := os.Stat("/proc/" + strconv.Itoa(pid))
-	return err != nil && errors.Is(syscall.Kill(pid, 0), syscall.EPERM)
+	_, readable := readStat(pid)
+	return !readable && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
 }
 
 // runsCommandLine reports whether a shell was started with -c.

@@ -62,11 +62,13 @@ func (t *Tracker) Report(tx *store.Tx, caller people.Caller, e Event) (Result, e
 	if err != nil || !agent.Live() {
 		return Result{}, err
 	}
+	before, _ := sessions.Get(tx, agent.ID)
 	if e.Type == End {
-		t.finish(tx, agent)
+		if !before.movedFrom(e.Process) {
+			t.finish(tx, agent)
+		}
 		return Result{}, nil
 	}
-	before, _ := sessions.Get(tx, agent.ID)
 	s := before
 	s.Agent, s.Owner, s.ID, s.Live = agent.ID, agent.Owner.ID, e.SessionID, true
 	// A listener may outlive the process that it was started by.
@@ -161,9 +163,18 @@ func agentOf(tx *store.Tx, caller people.Caller, e Event) (relay.Agent, error) {
 	return agent, err
 }
 
-// supersede ends the other sessions of s's process, in case their own end was
-// never reported.
+// movedFrom reports whether the session was resumed in another process than p,
+// whose end is then none of its business.
+func (s session) movedFrom(p proc.Process) bool {
+	return p.PID != 0 && s.Process.PID != 0 && p != s.Process
+}
+
+// supersede ends what came before s in its process, in case that end was never
+// reported: the other sessions, and its own requests if it has kept its id.
 func (t *Tracker) supersede(tx *store.Tx, s session) {
+	if agent, _ := relay.GetAgent(tx, s.Agent); agent.Kind == relay.Session {
+		t.approvals.WithdrawAll(tx, agent)
+	}
 	for _, other := range withClue(tx, s.Owner, processClue(s.Process)) {
 		if agent, _ := relay.GetAgent(tx, other.Agent); other.Agent != s.Agent {
 			t.finish(tx, agent)

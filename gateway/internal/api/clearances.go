@@ -28,7 +28,7 @@ func (s *server) clear(tx *store.Tx, caller people.Caller, in *struct{ Body clie
 	body := in.Body
 	attempt := approvals.Attempt{
 		Call:  approvals.Call{Key: body.Call, Prompt: body.Prompt, Question: body.Question, Choices: body.Choices},
-		Title: body.Title, Action: actionOf(body.Scope), Secret: body.Attempt,
+		Title: body.Title, Action: actionOf(body.Scope), Secret: body.Attempt, NoteByMail: body.NoteByMail,
 	}
 	for _, r := range body.Requirements {
 		life, err := parseDuration("expires_in", r.ExpiresIn)
