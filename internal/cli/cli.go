@@ -51,9 +51,9 @@ coord gate --title "Drop users.fax" -- ./migrate.sh`,
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 
 	cobra.EnableCommandSorting = false
-	addGroup(root, "Run", a.serveCommand(), a.demoCommand(), a.doctorCommand(), a.versionCommand())
+	addGroup(root, "Run", a.serveCommand(), a.demoCommand(), a.doctorCommand(), a.serviceCommand(), a.versionCommand())
 	addGroup(root, "Set up", a.setupCommand(), a.pairCommand(), a.initCommand(), a.tokenCommand())
-	addGroup(root, "Approvals", a.gateCommand(), a.approvalCommand(), a.decideCommand("approve"), a.decideCommand("deny"))
+	addGroup(root, "Approvals", a.gateCommand(), a.approvalCommand(), a.decideCommand("approve"), a.decideCommand("deny"), a.policyCommand())
 	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())
 	addGroup(root, "Agents", a.agentCommand(), a.accessCommand())
 	addGroup(root, "For clients", a.hookCommand(), a.statuslineCommand(), a.mcpCommand())

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -20,6 +18,7 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	var want install.Options
 	var dryRun bool
+	hookFlags := []string{"mirror", "wait", "patience"}
 	cmd := &cobra.Command{
 		Use:   "init [CLIENT…]",
 		Short: "Connect your coding clients: hooks, MCP server, status line and policy",
@@ -29,7 +28,8 @@ codex, cursor, gemini or kiro; without one, all that are in use are set up.
 
 Your own settings stay as they are, and no token is written. Nothing goes into a
 file that git tracks: your user-level file is used in its place. Run it again
-after moving coord, or to change --mirror or --wait.`,
+after moving coord, or to change a flag. A flag that you leave out keeps its
+value; --mirror=false ends the mirroring.`,
 		Example: `coord init
 coord init claude codex --dry-run
 coord init --global --mirror
@@ -46,6 +46,10 @@ coord init --remove`,
 			if want.Wait < install.MinWait || want.Wait > install.MaxWait {
 				return usagef("--wait must be between %s and %.0fh", install.MinWait, install.MaxWait.Hours())
 			}
+			if want.Patience < 0 || want.Patience > install.MaxPatience {
+				return usagef("--patience must be between 0s and %s", install.MaxPatience)
+			}
+			want.Keep = slices.DeleteFunc(slices.Clone(hookFlags), cmd.Flags().Changed)
 			return a.runInit(cmd.Context(), want, dryRun)
 		},
 	}
@@ -55,8 +59,10 @@ coord init --remove`,
 	flags.BoolVar(&want.Global, "global", false, "set up every folder, in your user-level settings")
 	flags.BoolVar(&want.Mirror, "mirror", false, "give each session a thread in chat")
 	flags.DurationVar(&want.Wait, "wait", install.DefaultWait, "hold a tool call this long for a decision")
-	cmd.MarkFlagsMutuallyExclusive("remove", "mirror")
-	cmd.MarkFlagsMutuallyExclusive("remove", "wait")
+	flags.DurationVar(&want.Patience, "patience", 0, "let a step that nothing gates wait this long for a distant gateway")
+	for _, name := range hookFlags {
+		cmd.MarkFlagsMutuallyExclusive("remove", name)
+	}
 	return cmd
 }
 
@@ -72,13 +78,22 @@ func (a *app) installMachine(dir home.Dir) (install.Machine, error) {
 	return m, nil
 }
 
+// refuseAgents keeps an agent from changing what by accident. It is no boundary,
+// since an agent can unset the variables that give it away.
+func (a *app) refuseAgents(what, command string) error {
+	if a.agentShell() == "" && a.getenv("COORD_AGENT") == "" {
+		return nil
+	}
+	return fmt.Errorf("this is an agent's shell, and an agent may not change %s; run `%s` in a terminal of your own", what, command)
+}
+
 func (a *app) runInit(ctx context.Context, want install.Options, dryRun bool) error {
 	env, err := home.Load(a.environ, "")
 	if err != nil && (env.Dir == "" || !want.Remove) { // a broken config.env must not trap the hooks in place
 		return err
 	}
-	if a.agentShell() != "" || a.getenv("COORD_AGENT") != "" {
-		return errors.New("this is an agent's shell, and an agent may not change the hooks that guard it; run `coord init` in a terminal of your own")
+	if err := a.refuseAgents("the hooks that guard it", "coord init"); err != nil {
+		return err
 	}
 	m, err := a.installMachine(env.Dir)
 	if err != nil {
@@ -107,7 +122,7 @@ func (a *app) runInit(ctx context.Context, want install.Options, dryRun bool) er
 		case want.Remove:
 			a.print("\nRestart the clients that are running. Your policy is kept.")
 		default:
-			a.printNextSteps(served || env.Values["COORD_URL"] != "" || a.offerService(ctx, m.Executable))
+			a.printNextSteps(served || env.Values["COORD_URL"] != "" || a.offerService(ctx))
 		}
 	})
 }
@@ -133,7 +148,7 @@ func (a *app) printPlan(plan *install.Plan, dryRun bool) {
 }
 
 // offerService asks, on a terminal, and reports whether the service now runs.
-func (a *app) offerService(ctx context.Context, binary string) bool {
+func (a *app) offerService(ctx context.Context) bool {
 	if !isTerminal(a.stdin) || !isTerminal(a.stdout) {
 		return false
 	}
@@ -142,9 +157,10 @@ func (a *app) offerService(ctx context.Context, binary string) bool {
 	if err != nil || !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
 		return false
 	}
-	cmd := exec.CommandContext(ctx, binary, "service", "install")
-	cmd.Env, cmd.Stdout, cmd.Stderr = a.environ, a.stdout, a.stderr
-	return cmd.Run() == nil // it says for itself what went wrong
+	if err = a.installService(ctx, serviceWait); err != nil {
+		a.say("%s", err)
+	}
+	return err == nil
 }
 
 func (a *app) printNextSteps(served bool) {
@@ -165,10 +181,6 @@ func (e *examination) checkClients(context.Context) {
 		return
 	}
 	for _, finding := range install.Check(m) {
-		level := string(finding.Level)
-		if finding.Level == install.Info {
-			level = levelOK
-		}
-		e.note(level, finding.Fix, "%s", finding.Text)
+		e.note(string(finding.Level), finding.Fix, "%s", finding.Text)
 	}
 }

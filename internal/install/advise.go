@@ -82,16 +82,15 @@ func (r *run) adviseCodex(c *client) {
 	user := r.open(server.user)
 	config := user.codexConfig()
 	for _, f := range []*file{r.open(server.local), user} {
-		features := f.codexConfig().Features
-		if on := cmp.Or(features.Hooks, features.CodexHooks); on != nil {
-			if !*on {
+		if on, set := f.codexConfig().hooksOn(); set {
+			if !on {
 				r.note(Problem, c.name, "Codex skips every hook, because "+f.path+" turns them off under [features]", "delete that setting")
 			}
 			break
 		}
 	}
 	for _, f := range r.hooked(c) {
-		trust := cmp.Or(config.Projects[r.root].TrustLevel, config.Projects[hooks.root].TrustLevel)
+		trust := cmp.Or(config.text("projects", r.root, "trust_level"), config.text("projects", hooks.root, "trust_level"))
 		if f != r.open(hooks.user) && trust != "trusted" {
 			r.note(Warning, c.name, "Codex skips the hooks and the MCP server until you trust the project "+hooks.root,
 				"start `codex` there, and say that you trust the folder")

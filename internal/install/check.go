@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Level is how much a finding matters.
@@ -71,7 +70,7 @@ func (r *run) hooked(c *client) []*file {
 }
 
 func (r *run) checkBinary() {
-	if strings.Contains(filepath.ToSlash(r.binary), "/go-build") {
+	if temporary(r.binary) {
 		r.note(Warning, "", r.binary+" is a temporary build of `go run`; once it is gone, every tool call is stopped",
 			"install coord, with `go install` for one, and run `coord init` again")
 	}
@@ -105,7 +104,8 @@ func (r *run) checkClient(c *client) {
 		case !server.shared(f):
 			continue
 		case c.name == "codex":
-			r.checkProgram(c, f, f.codexConfig().Servers[serverName].Command, again)
+			command, _, _ := f.codexConfig().server()
+			r.checkProgram(c, f, command, again)
 		default:
 			r.checkProgram(c, f, f.json().String(serverPath().To("command")), again)
 		}

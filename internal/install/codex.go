@@ -13,49 +13,67 @@ import (
 
 const tableMark = "# Added by `coord init`, which rewrites this table; `coord init --remove` takes it out.\n"
 
-// codexConfig is what matters here of Codex's config.toml.
-type codexConfig struct {
-	Servers map[string]struct {
-		Command string
-		Args    []string
-	} `toml:"mcp_servers"`
-	Features struct {
-		Hooks      *bool
-		CodexHooks *bool `toml:"codex_hooks"`
+// codexConfig is a table of Codex's config.toml, or the whole of it. It is no
+// struct, since the library would fill that from keys in any case, which Codex
+// ignores.
+type codexConfig map[string]any
+
+// tomlValue returns the value under keys, if there is one of that type.
+func tomlValue[T any](config codexConfig, keys ...string) (T, bool) {
+	var at any = map[string]any(config)
+	for _, key := range keys {
+		table, _ := at.(map[string]any)
+		at = table[key]
 	}
-	Projects map[string]struct {
-		TrustLevel string `toml:"trust_level"`
+	value, ok := at.(T)
+	return value, ok
+}
+
+func (c codexConfig) text(keys ...string) string {
+	text, _ := tomlValue[string](c, keys...)
+	return text
+}
+
+// server returns the entry that has coord's name.
+func (c codexConfig) server() (command string, args []string, found bool) {
+	_, found = tomlValue[any](c, "mcp_servers", serverName)
+	words, _ := tomlValue[[]any](c, "mcp_servers", serverName, "args")
+	for _, word := range words {
+		args = append(args, fmt.Sprint(word))
 	}
-	Hooks struct {
-		State map[string]struct {
-			Enabled     *bool
-			TrustedHash string `toml:"trusted_hash"`
-		}
+	return c.text("mcp_servers", serverName, "command"), args, found
+}
+
+// hooksOn returns the switch for all hooks, by its name or its former one.
+func (c codexConfig) hooksOn() (on, set bool) {
+	if on, set = tomlValue[bool](c, "features", "hooks"); set {
+		return on, true
 	}
+	return tomlValue[bool](c, "features", "codex_hooks")
 }
 
 // codexConfig reads the file. The parser's messages may quote a secret, so only
 // the position is kept.
 func (f *file) codexConfig() (config codexConfig) {
-	err := toml.Unmarshal([]byte(f.text), &config)
+	err := toml.Unmarshal([]byte(f.text), (*map[string]any)(&config))
 	if err == nil || f.err != nil {
 		return config
 	}
 	f.err = errors.New("it is not TOML that Codex reads; look for a key or table that is there twice")
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := at.Position()
-		f.err = fmt.Errorf("line %d, column %d: this is not TOML that Codex reads; mend the quotes or brackets there, or a key or table that is there twice", line, column)
+		f.err = fmt.Errorf("line %d, column %d: this is not TOML that Codex reads; mend the quotes, brackets or special spaces there, or a key or table that is there twice", line, column)
 	}
 	return config
 }
 
 func (r *run) codexServer(local, user string) part {
 	has := func(f *file) bool {
-		server := f.codexConfig().Servers[serverName]
-		return r.isServer(server.Command, server.Args)
+		command, args, _ := f.codexConfig().server()
+		return r.isServer(command, args)
 	}
 	return part{name: serverPart, root: r.root, local: local, user: user, shared: has, edit: func(e edit) {
-		_, taken := e.codexConfig().Servers[serverName]
+		_, _, taken := e.codexConfig().server()
 		tables := serverTables(e.text)
 		switch {
 		case e.err != nil:

@@ -17,18 +17,19 @@ func (r *run) codexTrust(f *file, config codexConfig) (trusted, changed, disable
 		all++
 		event := strings.ToLower(wordStart.ReplaceAllString(h.event, "_$0"))
 		key := fmt.Sprintf(":%s:%s:%s", event, h.entry[len(h.entry)-1], h.handler[len(h.handler)-1])
-		state, ok := config.Hooks.State[f.path+key]
+		state, ok := tomlValue[map[string]any](config, "hooks", "state", f.path+key)
 		if !ok {
-			state = config.Hooks.State[f.target+key]
+			state, _ = tomlValue[map[string]any](config, "hooks", "state", f.target+key)
 		}
+		hash := codexConfig(state).text("trusted_hash")
 		var hook handler
 		_ = json.Unmarshal(f.json().Standard(h.handler), &hook) // a field of the wrong type spoils the hash, as it should
 		switch {
-		case state.Enabled != nil && !*state.Enabled:
+		case state["enabled"] == false:
 			disabled++
-		case state.TrustedHash == codexHash(event, hook):
+		case hash == codexHash(event, hook):
 			trusted++
-		case state.TrustedHash != "":
+		case hash != "":
 			changed++
 		}
 	}

@@ -37,6 +37,9 @@ func (r *run) wakeLine(c *client) string {
 
 func (r *run) hookCall(c *client) string {
 	line := r.call("hook", c.name, "--wait", shortDuration(r.Wait))
+	if r.Patience > 0 {
+		line += " --patience " + r.Patience.String()
+	}
 	if r.Mirror {
 		line += " --mirror"
 	}
@@ -94,8 +97,9 @@ func parseLine(line string) invocation {
 			// An empty Config runs nothing and reads no folder; what needs that has no words.
 			in.args, _ = expand.Fields(&expand.Config{}, call.Args...)
 			for _, assign := range call.Assigns {
-				if assign.Name.Value == "COORD_HOME" {
-					in.home, _ = expand.Literal(&expand.Config{}, assign.Value)
+				if assign.Name.Value == "COORD_HOME" && assign.Value != nil {
+					words, _ := expand.Fields(&expand.Config{}, assign.Value) // Literal would keep the backslash of \'
+					in.home = strings.Join(words, " ")
 				}
 			}
 		}

@@ -54,7 +54,7 @@ func mainCheckout(root string) string {
 }
 
 // tracked reports whether git tracks a file, a link on the way to it, or the file
-// that such a link leads to.
+// that such a link leads to, or would do so at the next `git add`.
 func (r *run) tracked(root string, f *file) bool {
 	if commonDir(root) == "" {
 		return false
@@ -70,31 +70,49 @@ func (r *run) tracked(root string, f *file) bool {
 				return true
 			}
 		}
+		if r.unignored(root, rel) {
+			return true
+		}
 	}
 	return false
 }
 
+// unignored reports whether a "!" line of a .gitignore asks for a file, which no
+// line in info/exclude can overrule.
+func (r *run) unignored(root, rel string) bool {
+	// It fails if no line matches; listFiles reports a git that does not work.
+	match, _ := r.git(root, rel+"\x00", "check-ignore", "--verbose", "--stdin", "-z")
+	return len(match) > 2 && filepath.Base(match[0]) == ".gitignore" && !filepath.IsAbs(match[0]) && strings.HasPrefix(match[2], "!")
+}
+
 func (r *run) listFiles(root, under string) []string {
-	key := filepath.Join(root, under)
+	listed, err := r.git(root, "", "--literal-pathspecs", "ls-files", "-z", "--", under)
+	if err != nil && len(r.errs) == 0 {
+		r.errs = append(r.errs, fmt.Errorf("cannot ask git which files %s tracks: %w; mend that, or use --global", root, err))
+	}
+	return listed
+}
+
+// git asks a question once, and returns the NUL-separated fields of the answer.
+// Only the first asker gets the error.
+func (r *run) git(root, stdin string, args ...string) ([]string, error) {
+	key := fmt.Sprintf("%q %q %q", root, stdin, args)
 	if listed, ok := r.listed[key]; ok {
-		return listed
+		return listed, nil
 	}
 	var out []byte
 	err := errors.New("it is not on PATH")
 	if git := r.onPath("git"); len(git) > 0 {
-		cmd := exec.Command(git[0], "--literal-pathspecs", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", under)
-		cmd.Dir, cmd.Env = root, r.Environ
+		cmd := exec.Command(git[0], append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+		cmd.Dir, cmd.Env, cmd.Stdin = root, r.Environ, strings.NewReader(stdin)
 		out, err = cmd.Output()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		reason, _, _ := strings.Cut(string(exit.Stderr), "\n")
 		err = errors.New(reason)
 	}
-	if err != nil && len(r.errs) == 0 {
-		r.errs = append(r.errs, fmt.Errorf("cannot ask git which files %s tracks: %w; mend that, or use --global", root, err))
-	}
 	r.listed[key] = strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
-	return r.listed[key]
+	return r.listed[key], err
 }
 
 // exclude keeps each repository's info/exclude in step with the files that hold
@@ -127,6 +145,10 @@ func (r *run) exclude() {
 			block = excludeStart + strings.Join(lines, "") + excludeEnd
 		}
 		f := r.open(filepath.Join(common, "info", "exclude"))
+		f.keep = true
+		if block != "" && f.err == nil && (f.utf16 != nil || f.newline == "\r") {
+			f.err = errors.New("git does not read UTF-16 or lines that end in CR, so it would commit the hooks; save the file as UTF-8 with LF")
+		}
 		start, end := strings.Index(f.text, excludeStart), strings.Index(f.text, excludeEnd)
 		if end += len(excludeEnd); start < 0 || end < start+len(excludeEnd) {
 			start, end = len(f.text), len(f.text)

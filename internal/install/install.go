@@ -9,16 +9,17 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/policy"
 )
 
-// The limits of Options.Wait. Node's timers overflow after 24 days.
+// The limits of Options.Wait and Options.Patience.
 const (
 	DefaultWait = 12 * time.Hour
 	MinWait     = time.Second
-	MaxWait     = 7 * 24 * time.Hour
+	MaxWait     = 7 * 24 * time.Hour // Node's timers overflow after 24 days
+	MaxPatience = 25 * time.Second   // under the time-out of a hook that holds nothing
 )
-
-const policyFile = "policy.yaml"
 
 // Options says what to set up.
 type Options struct {
@@ -28,6 +29,11 @@ type Options struct {
 	Mirror  bool          // give each session a chat thread
 	Wait    time.Duration // how long a hook may hold a tool call
 	Policy  string        // written to COORD_HOME if it has no policy
+
+	Patience time.Duration // how long an ungated step waits for the gateway; 0: the hook's default
+	// Keep names the flags (mirror, wait, patience) that the user did not give, and
+	// that hooks which are already there keep.
+	Keep []string
 }
 
 // Change is what happens to one file.
@@ -55,7 +61,7 @@ type run struct {
 	ledger   *ledger
 	files    map[string]*file
 	written  []*file             // those that the plan is about, in order
-	listed   map[string][]string // what git tracks under a path
+	listed   map[string][]string // git's answers
 	findings []Finding
 	errs     []error
 }
@@ -87,6 +93,9 @@ func Prepare(m Machine, o Options) (*Plan, error) {
 	plan := &Plan{Clients: []string{}, Changes: []Change{}}
 	for _, c := range chosen {
 		plan.Clients = append(plan.Clients, c.name)
+		if !r.Remove {
+			r.keepFlags(c, o)
+		}
 		for _, p := range c.parts {
 			if r.Remove {
 				r.takeOut(c, p)
@@ -97,10 +106,9 @@ func Prepare(m Machine, o Options) (*Plan, error) {
 	}
 	r.exclude()
 	if !r.Remove {
-		policy := r.open(r.Home.Path(policyFile))
-		if policy.before == nil && policy.err == nil {
-			policy.text = r.Policy
-			r.include(policy, "")
+		if rules := r.open(r.Home.Path(policy.HomeFile)); rules.before == nil && rules.err == nil {
+			rules.text = r.Policy
+			r.include(rules, "")
 		}
 		r.checkBinary()
 		for _, c := range chosen {
@@ -150,7 +158,7 @@ func (r *run) putIn(c *client, p part) {
 		return
 	}
 	if !r.Global && r.tracked(p.root, local) {
-		r.note(Info, c.name, fmt.Sprintf("git tracks %s, so coord uses %s instead, which applies to every folder", local.path, user.path), "")
+		r.note(Info, c.name, fmt.Sprintf("git tracks %s, or a .gitignore asks it to, so coord uses %s instead, which applies to every folder", local.path, user.path), "")
 	}
 	r.apply(c, p, user, true)
 	r.ledger.add(c, p, user, "", serves)

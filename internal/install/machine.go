@@ -66,6 +66,21 @@ func survey(m Machine) (*place, error) {
 	return p, nil
 }
 
+// LastingBinary returns the path by which the system can start this coord later,
+// also after an upgrade.
+func LastingBinary(m Machine) (string, error) {
+	p, err := survey(m)
+	if err != nil {
+		return "", err
+	}
+	if temporary(p.binary) {
+		return "", fmt.Errorf("%s is a temporary build of `go run`; install coord, with `go install` for one, and run that", p.binary)
+	}
+	return p.binary, nil
+}
+
+func temporary(binary string) bool { return strings.Contains(filepath.ToSlash(binary), "/go-build") }
+
 func (p *place) getenv(name string) string {
 	for _, entry := range slices.Backward(p.Environ) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
