@@ -50,15 +50,9 @@ func descendants(root int) []int {
 	children := map[int][]int{}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		// The state and the parent follow the name, which is in brackets.
-		stat := readProc(pid, "stat")
-		if fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
-			parent, _ := strconv.Atoi(fields[1])
-			children[parent] = append(children[parent], pid)
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			above := parent(pid)
+			children[above] = append(children[above], pid)
 		}
 	}
 	family := []int{root}
@@ -66,6 +60,16 @@ func descendants(root int) []int {
 		family = append(family, children[family[i]]...)
 	}
 	return family[1:]
+}
+
+// parent returns 0 for a process that has ended.
+func parent(pid int) (above int) {
+	// The state and the parent follow the name, which is in brackets.
+	stat := readProc(pid, "stat")
+	if fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
+		above, _ = strconv.Atoi(fields[1])
+	}
+	return above
 }
 
 // readProc returns "" for a process that has ended.
@@ -76,6 +80,8 @@ func readProc(pid int, file string) string {
 
 func kill(pids ...int) {
 	for _, pid := range pids {
-		_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended by itself
+		if pid > 1 { // 0 would be the whole group, and 1 is what adopts an orphan
+			_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended by itself
+		}
 	}
 }

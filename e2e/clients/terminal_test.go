@@ -54,3 +54,17 @@ func (t *terminal) shows(text string) {
 
 // press presses a key, by tmux's name for it.
 func (t *terminal) press(key string) { t.tmux("send-keys", key) }
+
+// hides waits for text to be gone from the screen.
+func (t *terminal) hides(text string) {
+	t.desk.t.Helper()
+	rig.Until(t.desk.t, "the terminal no longer shows "+text, func() bool { return !strings.Contains(t.screen(), text) })
+}
+
+// answer waits for a dialog, and closes it with a key.
+func (t *terminal) answer(dialog, key string) {
+	t.desk.t.Helper()
+	t.shows(dialog)
+	t.press(key)
+	t.hides(dialog)
+}
