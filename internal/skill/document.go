@@ -72,6 +72,9 @@ func split(data []byte) (document, error) {
 	end := open + 1 + length
 	doc := document{body: strings.Join(lines[end+1:], ""), openLine: open + 1, closeLine: end + 1}
 	header := slices.Concat(slices.Repeat([]string{"\n"}, open+1), lines[open+1:end])
+	for i, line := range header {
+		header[i] = strings.ReplaceAll(line, "\u00a0", " ") // as pasted from a web page; YAML takes it for a letter
+	}
 	if doc.header, err = parseYAML(header); err != nil {
 		return document{}, syntaxError(header, err)
 	}

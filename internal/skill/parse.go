@@ -130,7 +130,7 @@ func misspelledKey(name string) string {
 }
 
 func letters(name string) string {
-	return strings.NewReplacer("-", "", "_", "", " ", "", "\u00a0", "").Replace(strings.ToLower(name))
+	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
 }
 
 func errorAt(line int, format string, args ...any) error {

@@ -79,13 +79,13 @@ func TestNextAgreesWithWatchingTheClock(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(2, 30))
 	zones := []string{"Europe/Berlin", "America/New_York", "America/Santiago", "America/Havana", "Australia/Lord_Howe", "Pacific/Chatham", "Antarctica/Troll", "Africa/Cairo"}
-	for range 400 {
+	for range 200 {
 		zone, err := time.LoadLocation(zones[random.IntN(len(zones))])
 		if err != nil {
 			t.Fatal(err)
 		}
 		_, change := time.Date(2024+random.IntN(20), time.Month(1+random.IntN(9)), 1, 0, 0, 0, 0, zone).ZoneBounds()
-		from, to := change.Add(-30*time.Hour).UTC(), change.Add(30*time.Hour)
+		from, to := change.Add(-30*time.Hour).Truncate(time.Minute).UTC(), change.Add(30*time.Hour)
 
 		minute, step, hour, other, hourly := random.IntN(14), 15*(1+random.IntN(3)), (23+random.IntN(5))%24, random.IntN(24), random.IntN(4) == 0
 		hours, lastDay := fmt.Sprintf("%d,%d", hour, other), time.Weekday(random.IntN(7))

@@ -51,6 +51,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"no last newline": strings.TrimSpace(nightly),
 		"padded fences":   edited("---\nname", "--- \nname", "30m\n---", "30m\n---\t"),
 		"other spellings": edited("display-name", "displayName", "max-runtime: 2h30m", "Max_Runtime: 2H 30M", "true", "Yes"),
+		"pasted":          edited(": ", ":\u00a0"),
 		"defaults":        edited("name: nightly\n", "", "enabled: true\n", ""),
 		"folded":          edited("Run the café's", ">\n  Run the\n  café's"),
 	} {
