@@ -36,7 +36,7 @@ func (s *server) sessionRoutes() {
 		})
 
 	change(s, op{route: "PUT /api/session/task", id: "set-task", summary: "Say what the calling agent is working on"},
-		func(tx *store.Tx, caller people.Caller, in *struct{ Body client.Task }) (client.Agent, error) {
+		func(tx *store.Tx, caller people.Caller, in *struct{ Body client.TaskLine }) (client.Agent, error) {
 			if _, err := callingAgent(caller); err != nil {
 				return client.Agent{}, err
 			}
