@@ -11,7 +11,8 @@ import (
 
 // Approvable returns the candidate that name stands for, if it can be approved.
 // A name is a candidate's name, its address, or a path that is absolute or
-// starts with a dot.
+// starts with a dot. A folder that already has an agent is refused, and returned
+// as Registered.
 func (m Machine) Approvable(name string) (Candidate, error) {
 	l, err := m.load()
 	if err != nil {
@@ -22,7 +23,10 @@ func (m Machine) Approvable(name string) (Candidate, error) {
 	case err != nil:
 		return c, err
 	case c.markRegistered(m.residents()):
-		return c, fault.New(fault.Conflict, "already_registered", "%s is already the folder of agent %s", c.Dir, c.Address())
+		return c, fault.New(fault.Conflict, "already_registered",
+			"%s is already the folder of agent %s; to register it anew, remove that agent and scan again", c.Dir, c.Address())
+	case c.Status == Registered:
+		return Candidate{}, fault.New(fault.Conflict, "stale_candidate", "the agent of %s has been removed since the last scan; scan again", c.Dir)
 	case l.hides(c.Dir):
 		return c, fault.New(fault.Conflict, "folder_denied",
 			"%s was denied; take that back with `coord agent deny --undo FOLDER`, and scan again", l.denialOver(c.Dir))

@@ -164,6 +164,7 @@ func TestARegisteredFolderIsMarked(t *testing.T) {
 	w.refused("already_registered")(w.Approvable("server"))
 	w.refused("already_registered")(w.Deny("server"))
 	w.Residents = nil
+	w.refused("stale_candidate")(w.Approvable("server"))
 	if c := w.finds("", "b/api")[0]; c.Status != discover.New {
 		t.Errorf("once its agent is removed, got %+v", c)
 	}
