@@ -21,11 +21,13 @@ const explicitPriority = 50
 // Rule says whether the agents of one namespace may write to those of another.
 // It holds in one direction.
 type Rule struct {
-	Source string    `json:"source"`
-	Target string    `json:"target"`
-	Allow  bool      `json:"allow"`
-	SetBy  string    `json:"set_by"`
-	SetAt  time.Time `json:"set_at"`
+	Source string `json:"source"`
+	Target string `json:"target"`
+	Allow  bool   `json:"allow"`
+	// AskOnly, in place of Allow, lets questions through and nothing else.
+	AskOnly bool      `json:"ask_only,omitempty"`
+	SetBy   string    `json:"set_by"`
+	SetAt   time.Time `json:"set_at"`
 
 	priority int // of a built-in rule
 	meaning  string
@@ -45,11 +47,11 @@ const (
 func ruleKey(source, target string) string { return source + " " + target }
 
 // SetRule stores a rule in place of any for the same two namespaces.
-func SetRule(tx *store.Tx, caller people.Caller, source, target string, allow bool) (Rule, error) {
+func SetRule(tx *store.Tx, caller people.Caller, rule Rule) (Rule, error) {
 	if err := caller.RequireAdmin("change access rules"); err != nil {
 		return Rule{}, err
 	}
-	rule := Rule{Source: source, Target: target, Allow: allow, SetBy: caller.Person.Name, SetAt: tx.Now()}
+	rule.SetBy, rule.SetAt = caller.Person.Name, tx.Now()
 	for _, side := range []*string{&rule.Source, &rule.Target} {
 		if *side = strings.TrimSpace(*side); *side != AnyNamespace {
 			var err error
@@ -78,10 +80,21 @@ func Rules(tx *store.Tx) []Rule {
 	)
 }
 
-// checkAccess refuses a message that no rule allows. People belong to no
-// namespace, so rules bind only between agents.
+// ruled reports whether rules bind between two parties. People belong to no
+// namespace.
+func ruled(from, to Party) bool {
+	return from.Kind == AgentParty && to.Kind == AgentParty && from.Namespace != to.Namespace
+}
+
+// MayWrite refuses what the access rules would, for one who plans to send later.
+func MayWrite(tx *store.Tx, from, to Party) error { return checkAccess(tx, from, to) }
+
+// checkAccess refuses a message that no rule allows.
 func checkAccess(tx *store.Tx, from, to Party) error {
-	if from.Kind != AgentParty || to.Kind != AgentParty || from.Namespace == to.Namespace || explicitlyAllowed(tx, from.Namespace, to.Namespace) {
+	if !ruled(from, to) {
+		return nil
+	}
+	if found := closestRules(tx, from, to); len(found) > 0 && !slices.ContainsFunc(found, func(r Rule) bool { return !r.Allow }) {
 		return nil
 	}
 	return fault.New(fault.Forbidden, "access_denied",
@@ -89,17 +102,33 @@ func checkAccess(tx *store.Tx, from, to Party) error {
 		from, to, from.Namespace, to.Namespace)
 }
 
-// explicitlyAllowed follows the most specific rules that match. If two of those
-// disagree, it denies.
-func explicitlyAllowed(tx *store.Tx, source, target string) bool {
+// checkAsk is checkAccess for a question. That is only a read, so one person's
+// agents need no rule.
+func checkAsk(tx *store.Tx, from, to Party) error {
+	if !ruled(from, to) {
+		return nil
+	}
+	found := closestRules(tx, from, to)
+	denied := slices.ContainsFunc(found, func(r Rule) bool { return !r.Allow && !r.AskOnly })
+	if !denied && (len(found) > 0 || from.Owner == to.Owner) {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "access_denied",
+		"%s may not ask %s: namespace %s is closed to %s. The admin can open it to questions with `coord access allow --ask-only %[4]s %[3]s`",
+		from, to, to.Namespace, from.Namespace)
+}
+
+// closestRules returns the most specific rules that match. If two of those
+// disagree, the stricter holds.
+func closestRules(tx *store.Tx, from, to Party) []Rule {
 	for _, keys := range [][]string{
-		{ruleKey(source, target)},
-		{ruleKey(source, AnyNamespace), ruleKey(AnyNamespace, target)},
+		{ruleKey(from.Namespace, to.Namespace)},
+		{ruleKey(from.Namespace, AnyNamespace), ruleKey(AnyNamespace, to.Namespace)},
 		{ruleKey(AnyNamespace, AnyNamespace)},
 	} {
 		if found := rules.All(tx, keys); len(found) > 0 {
-			return !slices.ContainsFunc(found, func(r Rule) bool { return !r.Allow })
+			return found
 		}
 	}
-	return false
+	return nil
 }

@@ -53,7 +53,9 @@ func TestTheMostSpecificRuleDecides(t *testing.T) {
 func TestOnlyTheAdminSetsRules(t *testing.T) {
 	inWorld(t, func(w *world) {
 		set := func(c people.Caller, source, target string) error {
-			_, err := try(w, func(tx *store.Tx) (relay.Rule, error) { return relay.SetRule(tx, c, source, target, true) })
+			_, err := try(w, func(tx *store.Tx) (relay.Rule, error) {
+				return relay.SetRule(tx, c, relay.Rule{Source: source, Target: target, Allow: true})
+			})
 			return err
 		}
 		api := w.agent("back/api")

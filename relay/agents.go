@@ -51,7 +51,7 @@ type Agent struct {
 	Namespace string     `json:"namespace"`
 	Owner     people.Ref `json:"owner"`
 	Dir       string     `json:"dir,omitempty"`
-	Client    string     `json:"client,omitempty"` // of a session
+	Client    string     `json:"client,omitempty"` // of a session, or what a runner starts for a resident
 	Branch    string     `json:"branch,omitempty"`
 	Task      string     `json:"task,omitempty"` // what it says it is working on
 	State     State      `json:"state"`
@@ -93,6 +93,7 @@ type NewAgent struct {
 	Namespace string // default: names.DefaultNamespace
 	Username  string // default: the name
 	Dir       string
+	Client    string // empty for a mailbox
 }
 
 // CreateAgent registers a resident agent that the caller owns.
@@ -101,7 +102,11 @@ func CreateAgent(tx *store.Tx, caller people.Caller, spec NewAgent) (Agent, erro
 	if caller.Agent != "" {
 		return Agent{}, caller.RequirePerson("create an agent")
 	}
-	return register(tx, Agent{ID: AgentID(uuid.NewString()), Kind: Resident}, caller.Person, spec)
+	agent := Agent{ID: AgentID(uuid.NewString()), Kind: Resident}
+	if spec.Client != "" {
+		agent.Client = names.Slug(spec.Client)
+	}
+	return register(tx, agent, caller.Person, spec)
 }
 
 // StartJob registers an agent for one piece of work.
@@ -140,6 +145,14 @@ func enlist(tx *store.Tx, agent Agent) {
 }
 
 func saveAgent(tx *store.Tx, agent Agent) {
+	before, _ := GetAgent(tx, agent.ID)
+	trackFolder(tx, before, agent)
+	switch {
+	case agent.Wakeable() && !before.Wakeable():
+		wakeable.Add(tx, string(agent.ID))
+	case before.Wakeable() && !agent.Wakeable():
+		wakeable.Remove(tx, string(agent.ID))
+	}
 	agents.Put(tx, agent.ID, agent)
 	events.Publish(tx, events.AgentChanged, string(agent.ID))
 }
@@ -171,6 +184,9 @@ func (r *Relay) End(tx *store.Tx, id AgentID) Agent {
 	liveIn.Of(agent.Namespace).Remove(tx, string(id))
 	pastAgents.Add(tx, string(id))
 	saveAgent(tx, agent)
+	if agent.Kind == Session {
+		r.handBack(tx, agent)
+	}
 	for _, observe := range r.onEnded {
 		observe(tx, agent)
 	}

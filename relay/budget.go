@@ -33,20 +33,18 @@ const (
 
 func onThread(party string, thread ThreadID) string { return party + "/" + string(thread) }
 
-func noteHanded(tx *store.Tx, m Message) {
+func noteHanded(tx *store.Tx, m Message, to Party) {
 	if m.From.Kind == SystemParty {
 		return // a notice neither lengthens a chain nor ends it
 	}
-	for _, to := range m.To {
-		h := handing{m.ID, m.Hop, m.LastHop, m.SentAt}
-		handed.Put(tx, onThread(to.ID, m.Thread), h)
-		if to.Kind != AgentParty {
-			continue
-		}
-		handed.Put(tx, to.ID, h)
-		if m.From.Kind == PersonParty {
-			freshStarts.Put(tx, to.ID, m.SentAt)
-		}
+	h := handing{m.ID, m.Hop, m.LastHop, m.SentAt}
+	handed.Put(tx, onThread(to.ID, m.Thread), h)
+	if to.Kind != AgentParty {
+		return
+	}
+	handed.Put(tx, to.ID, h)
+	if m.From.Kind == PersonParty {
+		freshStarts.Put(tx, to.ID, m.SentAt)
 	}
 }
 
@@ -69,15 +67,7 @@ func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
 		m.Hop, m.LastHop = 1, s.MaxHops
 		return nil
 	}
-	sender, here := s.from.ID, onThread(s.from.ID, s.thread.ID)
-	tx.Prefetch(handed.Key(sender), handed.Key(here), freshStarts.Key(sender))
-	for _, key := range []string{sender, here} {
-		h, _ := handed.Get(tx, key)
-		lapsed := key == sender && tx.Now().Sub(h.At) >= r.config.TTL
-		if !lapsed && handed.Version(tx, key) > freshStarts.Version(tx, sender) {
-			m.Hop, m.LastHop = max(m.Hop, h.Hop), lower(m.LastHop, h.LastHop)
-		}
-	}
+	m.Hop, m.LastHop = r.chainOf(tx, s)
 	if s.MaxHops > 0 {
 		m.LastHop = lower(m.LastHop, m.Hop+s.MaxHops)
 	}
@@ -99,6 +89,25 @@ func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
 	return fault.New(fault.Forbidden, "hop_limit",
 		"the message was not sent: %s. It is kept as a dead letter (`coord message dead`). Write to your owner (--to owner): a person's message starts a fresh budget",
 		m.Refusal)
+}
+
+// chainOf returns how long the sender's chain is, and where it must end.
+func (r *Relay) chainOf(tx *store.Tx, s sending) (hop, last int) {
+	// A run that answers a question has been handed nothing else.
+	if s.caller.Question != "" {
+		question, _ := messages.Get(tx, MessageID(s.caller.Question))
+		return question.Hop, question.LastHop
+	}
+	sender, here := s.from.ID, onThread(s.from.ID, s.thread.ID)
+	tx.Prefetch(handed.Key(sender), handed.Key(here), freshStarts.Key(sender))
+	for _, key := range []string{sender, here} {
+		h, _ := handed.Get(tx, key)
+		lapsed := key == sender && tx.Now().Sub(h.At) >= r.config.TTL
+		if !lapsed && handed.Version(tx, key) > freshStarts.Version(tx, sender) {
+			hop, last = max(hop, h.Hop), lower(last, h.LastHop)
+		}
+	}
+	return hop, last
 }
 
 // lower returns the lower of two limits, where 0 is none.

@@ -15,6 +15,20 @@ const (
 	waitingLog = store.Log("inbox-waiting") // those not yet delivered
 )
 
+// queue puts a message into a recipient's inbox.
+func (r *Relay) queue(tx *store.Tx, m Message, to Party) {
+	inboxLog.Of(to.ID).Append(tx, string(m.ID))
+	waitingLog.Of(to.ID).Append(tx, string(m.ID))
+	noteHanded(tx, m, to)
+	r.tellQueued(tx, m, to)
+}
+
+func (r *Relay) tellQueued(tx *store.Tx, m Message, to Party) {
+	for _, observe := range r.onQueued {
+		observe(tx, m, to)
+	}
+}
+
 // Mailbox returns the party whose inbox an address names, if the caller may open
 // it. The address "me" is the caller's own.
 func (r *Relay) Mailbox(tx *store.Tx, caller people.Caller, address string) (Party, error) {
@@ -52,7 +66,7 @@ func WaitingCount(tx *store.Tx, of Party) int { return waitingLog.Of(of.ID).Len(
 // MarkDelivered records that a party has the given messages, and returns how
 // many of them were waiting. Messages that are not for it are left alone.
 func (r *Relay) MarkDelivered(tx *store.Tx, to Party, ids ...string) int {
-	marked := map[string]bool{}
+	count, marked := 0, map[string]bool{}
 	for _, m := range messages.All(tx, ids) {
 		i := m.recipient(to.ID)
 		if i < 0 || !m.To[i].DeliveredAt.IsZero() || m.Refusal != "" || marked[string(m.ID)] {
@@ -60,14 +74,16 @@ func (r *Relay) MarkDelivered(tx *store.Tx, to Party, ids ...string) int {
 		}
 		m.To[i].DeliveredAt = tx.Now()
 		messages.Put(tx, m.ID, m)
-		marked[string(m.ID)] = true
+		if count++; m.Kind != Question { // which is in no inbox
+			marked[string(m.ID)] = true
+		}
 		events.Publish(tx, events.MessageDelivered, string(m.ID))
 		for _, observe := range r.onDelivered {
 			observe(tx, m)
 		}
 	}
 	dequeue(tx, waitingLog.Of(to.ID), marked)
-	return len(marked)
+	return count
 }
 
 // dequeue removes the given values from a log. They are nearly always at its head.

@@ -26,7 +26,7 @@ func (r *Relay) checkSize(d Draft) error {
 	if strings.TrimSpace(d.Text) == "" {
 		return fault.New(fault.Invalid, "empty_message", "the message has no text; write some")
 	}
-	if n := utf8.RuneCountInString(d.Text); n > r.config.MaxChars {
+	if n := utf8.RuneCountInString(d.Text); n > r.config.MaxChars && !d.exempt {
 		return fault.New(fault.Invalid, "message_too_long",
 			"the message has %d characters and the limit is %d; shorten it, or put the details in a file and send its path", n, r.config.MaxChars)
 	}

@@ -24,6 +24,8 @@ const (
 	Text     MessageKind = "text"     // what an agent or a person wrote
 	Decision MessageKind = "decision" // how a request ended
 	Notice   MessageKind = "notice"   // what the gateway reports
+	Task     MessageKind = "task"     // a scheduled prompt
+	Question MessageKind = "question" // what Ask puts to an agent
 )
 
 // Message is one entry in a thread.
@@ -51,12 +53,15 @@ type Message struct {
 	LastHop   int       `json:"last_hop,omitempty"` // where a sender has had that chain end early
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	Refusal   string    `json:"refusal,omitempty"` // why it is a dead letter
+
+	MaxRuntime time.Duration `json:"max_runtime,omitempty"` // of the run that a task starts
 }
 
 // Recipient is a party that a message is for.
 type Recipient struct {
 	Party
 	DeliveredAt time.Time `json:"delivered_at,omitzero"`
+	For         *Party    `json:"for,omitempty"` // the resident in whose place a session gets it
 }
 
 // Status is how far a message has come.
@@ -166,11 +171,11 @@ func (r *Relay) post(tx *store.Tx, thread Thread, m Message) Message {
 	messages.Put(tx, m.ID, m)
 	join(tx, thread, m.parties())
 	threadLog.Of(string(thread.ID)).Append(tx, string(m.ID))
-	for _, to := range m.To {
-		inboxLog.Of(to.ID).Append(tx, string(m.ID))
-		waitingLog.Of(to.ID).Append(tx, string(m.ID))
+	if m.Kind != Question {
+		for _, to := range m.To {
+			r.queue(tx, m, to.Party)
+		}
 	}
-	noteHanded(tx, m)
 	if !m.ExpiresAt.IsZero() {
 		expiries.Set(tx, m.ExpiresAt, string(m.ID))
 	}

@@ -32,6 +32,8 @@ type Relay struct {
 	onSent      []func(*store.Tx, Message)
 	onDelivered []func(*store.Tx, Message)
 	onEnded     []func(*store.Tx, Agent)
+	onQueued    []func(*store.Tx, Message, Party)
+	onPaused    []func(*store.Tx)
 }
 
 // New returns a relay.
@@ -39,6 +41,9 @@ func New(config Config) *Relay { return &Relay{config: config} }
 
 // OnSent has fn told of each new message.
 func (r *Relay) OnSent(fn func(*store.Tx, Message)) { r.onSent = append(r.onSent, fn) }
+
+// OnQueued has fn told of each message that starts to wait in an inbox.
+func (r *Relay) OnQueued(fn func(*store.Tx, Message, Party)) { r.onQueued = append(r.onQueued, fn) }
 
 // OnDelivered has fn told each time a recipient picks a message up.
 func (r *Relay) OnDelivered(fn func(*store.Tx, Message)) { r.onDelivered = append(r.onDelivered, fn) }

@@ -31,6 +31,8 @@ type Draft struct {
 	// Aside says that a person wrote it in their private chat, so that neither it
 	// nor its answer may be shown with the rest of the thread.
 	Aside bool
+
+	exempt bool // from rate and length
 }
 
 // sending is a draft on its way through the checks.
@@ -68,8 +70,10 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 		return Message{}, err
 	}
 	toPerson := m.To[0].Kind == PersonParty
-	if err := r.spendRate(tx, s.from, toPerson); err != nil {
-		return Message{}, err
+	if !s.exempt {
+		if err := r.spendRate(tx, s.from, toPerson); err != nil {
+			return Message{}, err
+		}
 	}
 	if s.Thread == "" {
 		s.thread.Private = toPerson || s.from.Kind != AgentParty
@@ -81,6 +85,7 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 			return Message{}, err
 		}
 	}
+	m.To = routeToSessions(tx, s.thread, s.from, m.To)
 	return r.post(tx, s.thread, m), nil
 }
 

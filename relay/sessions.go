@@ -86,12 +86,23 @@ func NextMail(tx *store.Tx, id AgentID) Mail {
 	return mail
 }
 
-// HasWakingMail reports whether a person's message or a decision waits for an
-// agent. Other agents' messages wait for its next turn.
+// NextMailWhere is NextMail among the messages that keep accepts.
+func NextMailWhere(tx *store.Tx, id AgentID, keep func(Message) bool) Mail {
+	const lookAhead = 200
+	waiting := messages.All(tx, store.Values(waitingLog.Of(string(id)).Peek(tx, store.Span{Limit: lookAhead})))
+	waiting = slices.DeleteFunc(waiting, func(m Message) bool { return !keep(m) })
+	n := min(len(waiting), handAtOnce)
+	return Mail{Messages: waiting[:n], More: len(waiting) - n}
+}
+
+// HasWakingMail reports whether a person's message or a decision waits for a
+// session, or mail that would have woken the resident of its folder. Other
+// agents' messages wait for its next turn.
 func HasWakingMail(tx *store.Tx, id AgentID) bool {
 	latest := waitingLog.Of(string(id)).Peek(tx, store.Span{Reverse: true, Limit: 100})
 	return slices.ContainsFunc(messages.All(tx, store.Values(latest)), func(m Message) bool {
-		return m.Kind == Decision || m.From.Kind == PersonParty
+		i := m.recipient(string(id))
+		return m.Kind == Decision || m.From.Kind == PersonParty || i >= 0 && m.To[i].For != nil && m.Wakes(m.To[i].Party, tx.Now())
 	})
 }
 

@@ -77,7 +77,9 @@ func (w *world) end(agent people.Caller) {
 
 func (w *world) rule(source, target string, allow bool) {
 	w.t.Helper()
-	must(w, func(tx *store.Tx) (relay.Rule, error) { return relay.SetRule(tx, w.alice, source, target, allow) })
+	must(w, func(tx *store.Tx) (relay.Rule, error) {
+		return relay.SetRule(tx, w.alice, relay.Rule{Source: source, Target: target, Allow: allow})
+	})
 }
 
 func (w *world) trySend(from people.Caller, d relay.Draft) (relay.Message, error) {

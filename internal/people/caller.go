@@ -14,6 +14,9 @@ type Caller struct {
 	Agent string
 	// OnBehalf says that the owner is acting as Agent, by hand.
 	OnBehalf bool
+	// Run is the id of the run whose token the caller holds, and Question that of
+	// the question which the run is there to answer, if any.
+	Run, Question string
 	// Shell names the coding client whose shell the call came from, if known.
 	Shell string
 	// Via is ViaAPI or a platform.
@@ -38,6 +41,14 @@ func (c Caller) RequirePerson(what string) error {
 			"only a person can %s, and this shell belongs to %.40s; use a terminal of your own", what, c.Shell)
 	}
 	return nil
+}
+
+// RequireFullRun refuses a run that is there only to answer a question.
+func (c Caller) RequireFullRun() error {
+	if c.Question == "" {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "read_only", "this run only answers a question: it can ask other agents, but send, request and open nothing; say in your answer what should be done")
 }
 
 // RequireAdmin is RequirePerson for what only the admin may do.

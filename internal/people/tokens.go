@@ -17,6 +17,8 @@ type Token struct {
 	Hash      string    `json:"hash"`
 	Person    Ref       `json:"person"`
 	Agent     string    `json:"agent,omitempty"` // the token is this agent's, and has only its rights
+	Run       string    `json:"run,omitempty"`   // as in Caller
+	Question  string    `json:"question,omitempty"`
 	IssuedBy  string    `json:"issued_by"`
 	CreatedAt time.Time `json:"created_at"`
 }
@@ -66,6 +68,20 @@ func IssueToken(tx *store.Tx, caller Caller, person string) (token Token, secret
 	return token, secret, nil
 }
 
+// LendToken makes secret a run's token, until TakeBack. It is in no list, and
+// only Person, Agent, Run and Question of t are read.
+func LendToken(tx *store.Tx, secret string, t Token) Token {
+	t.Hash, t.CreatedAt = hash(secret), tx.Now()
+	tokens.Put(tx, t.Hash, t)
+	return t
+}
+
+// TokenWith returns the token whose secret this is.
+func TokenWith(tx *store.Tx, secret string) (Token, bool) { return tokens.Get(tx, hash(secret)) }
+
+// TakeBack ends a token that was lent.
+func TakeBack(tx *store.Tx, hash string) { tokens.Delete(tx, hash) }
+
 // Authenticate returns the caller that a bearer token stands for.
 func Authenticate(tx *store.Tx, secret, adminSecret string) (Caller, error) {
 	var (
@@ -75,7 +91,7 @@ func Authenticate(tx *store.Tx, secret, adminSecret string) (Caller, error) {
 	if SameSecret(secret, adminSecret) {
 		caller.Person, known = Admin(tx)
 	} else if token, ok := tokens.Get(tx, hash(secret)); ok {
-		caller.Agent = token.Agent
+		caller.Agent, caller.Run, caller.Question = token.Agent, token.Run, token.Question
 		caller.Person, known = Get(tx, token.Person.ID)
 	}
 	if !known {
