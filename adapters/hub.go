@@ -10,6 +10,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/outbox"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -19,6 +20,7 @@ type Config struct {
 	Store     *store.Store
 	Relay     *relay.Relay
 	Approvals *approvals.Service
+	Runs      *runs.Service
 	Platforms []Connection
 	// Mirror lists the namespaces, or "*", whose threads go to the shared chats.
 	Mirror []string

@@ -56,7 +56,7 @@ func (s *Service) Revoke(tx *store.Tx, caller people.Caller, id ID) (Request, er
 	if caller.IsAgent() {
 		r.Allowance.Ended = "was given up by the agent"
 	}
-	if r.Grant.open() {
+	if r.Grant.Open() {
 		r.Grant.Void = "the approval was revoked"
 	}
 	return s.save(tx, r), nil

@@ -78,7 +78,7 @@ func (s *Service) save(tx *store.Tx, after Request) Request {
 		byStatus.Of(string(after.Status)).Add(tx, after.listKey())
 	}
 	track(tx, pendings, after, before.Status == Pending, after.Status == Pending)
-	track(tx, unspent, after, before.Grant.open(), after.Grant.open())
+	track(tx, unspent, after, before.Grant.Open(), after.Grant.Open())
 	track(tx, allowances, after, before.Allowance.Open(), after.Allowance.Open())
 	for _, observe := range s.onChange {
 		observe(tx, before, after)
@@ -139,7 +139,7 @@ func (s *Service) agentEnded(tx *store.Tx, agent relay.Agent) {
 		for _, r := range requests.All(tx, index.Of(string(agent.ID)).Range(tx, store.Span{}).Members) {
 			if r.Status == Pending {
 				s.end(tx, r, Cancelled, Outcome{Note: "the agent has ended"})
-			} else if r.Grant.open() {
+			} else if r.Grant.Open() {
 				s.void(tx, r, "the agent ended before it used the approval")
 			}
 		}

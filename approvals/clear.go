@@ -37,6 +37,9 @@ type Attempt struct {
 	Action       Action
 	Secret       string // as in Spend
 	Requirements []Requirement
+	// Resumes is the request whose outcome the agent was started for. If that
+	// refused this very action, it is the answer, and nobody is asked again.
+	Resumes ID
 }
 
 // need is a requirement whose approvers have been looked up.
@@ -62,6 +65,10 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 	if err := checkAttempt(a.Secret); err != nil {
 		return false, nil, err
 	}
+	agent, _ := relay.GetAgent(tx, relay.AgentID(caller.Agent))
+	if err := relay.RequireUnpaused(tx, agent.Party()); err != nil {
+		return false, nil, err
+	}
 	needs, err := s.needs(tx, caller.Person, a.Requirements)
 	if err != nil {
 		return false, nil, err
@@ -71,16 +78,21 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 	}
 
 	known := sameAction(tx, caller.Agent, a.Action)
+	if r, _ := Load(tx, a.Resumes); r.Agent.ID == caller.Agent && r.Status != Approved && r.Action.Digest() == a.Action.Digest() {
+		return false, append(slices.DeleteFunc(known, func(r Request) bool { return r.Status != Pending }), r), nil
+	}
+	asked := a.Call
+	asked.Prompt = asked.Prompt && caller.Run == "" // a run has no terminal to answer in
 	var held, awaited []Request
 	for _, n := range needs {
 		if i := slices.IndexFunc(known, func(r Request) bool { return n.metBy(tx, r) }); i >= 0 {
 			held = include(held, known[i])
 			continue
 		}
-		i := slices.IndexFunc(known, func(r Request) bool { return n.askedBy(tx, r, a.Call) })
+		i := slices.IndexFunc(known, func(r Request) bool { return n.askedBy(tx, r, asked) })
 		if i < 0 {
 			r, err := s.Create(tx, caller, Spec{
-				Title: a.Title, Detail: n.Reason, Action: a.Action, Life: n.Life, Approvers: n.Approvers, Quorum: n.Quorum, call: a.Call,
+				Title: a.Title, Detail: n.Reason, Action: a.Action, Life: n.Life, Approvers: n.Approvers, Quorum: n.Quorum, call: asked,
 			})
 			if err != nil {
 				return false, nil, err
@@ -93,7 +105,7 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 		return false, awaited, nil
 	}
 	for i, r := range held {
-		if r.Grant.open() {
+		if r.Grant.Open() {
 			held[i] = s.spend(tx, r, a.Secret)
 		} else {
 			r.Allowance.Repeats++
@@ -131,7 +143,7 @@ func (a Approvers) breadth() int {
 
 // metBy reports whether r is an approval that can be used for n now.
 func (n need) metBy(tx *store.Tx, r Request) bool {
-	usable := r.Grant.open() && tx.Now().Before(r.Grant.LapsesAt) || r.Allowance.Open() && tx.Now().Before(r.Allowance.Until)
+	usable := r.Grant.Open() && tx.Now().Before(r.Grant.LapsesAt) || r.Allowance.Open() && tx.Now().Before(r.Allowance.Until)
 	if !usable || !n.approvers.Include(r.Outcome.By.ID) {
 		return false
 	}
@@ -170,6 +182,16 @@ func (s *Service) WithdrawPrompts(tx *store.Tx, agent relay.AgentID, key string)
 		if r.Status == Pending && r.Call.Prompt && (key == "" || key == r.Call.Key) {
 			r = s.end(tx, r, Cancelled, Outcome{Note: "answered in the terminal"})
 			s.relay.MarkDelivered(tx, r.Agent, string(r.Outcome.Message)) // it is no news to the agent
+		}
+	}
+}
+
+// DetachPrompts leaves an agent's prompts to chat alone, since its terminal has closed.
+func (s *Service) DetachPrompts(tx *store.Tx, agent relay.AgentID) {
+	for _, r := range requests.All(tx, pendings.Of(string(agent)).Peek(tx, store.Span{}).Members) {
+		if r.Status == Pending && r.Call.Prompt {
+			r.Call.Prompt, r.ShowAt = false, time.Time{}
+			s.save(tx, r)
 		}
 	}
 }

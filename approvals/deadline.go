@@ -48,7 +48,7 @@ func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.L
 			s.expire(tx, r)
 		case r.Status == Approved && tx.Now().Before(r.Grant.LapsesAt):
 			deadlines.Set(tx, r.Grant.LapsesAt, id)
-		case r.Grant.open():
+		case r.Grant.Open():
 			s.void(tx, r, lapsed)
 		case r.OwnAgent:
 			s.relay.End(tx, r.AgentID()) // a job that spent its grant and never reported

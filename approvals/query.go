@@ -99,3 +99,11 @@ func PendingCount(tx *store.Tx) int {
 func Awaiting(tx *store.Tx, agent relay.AgentID) bool {
 	return pendings.Of(string(agent)).Peek(tx, store.Span{Limit: 1}).Total > 0
 }
+
+// PendingOf lists an agent's pending requests. The commit fails if that changes first.
+func PendingOf(tx *store.Tx, agent relay.AgentID) (ids []ID) {
+	for _, id := range pendings.Of(string(agent)).Range(tx, store.Span{}).Members {
+		ids = append(ids, ID(id))
+	}
+	return ids
+}

@@ -135,7 +135,8 @@ type Grant struct {
 	Void     string    `json:"void,omitempty"`    // why it can no longer be spent
 }
 
-func (g Grant) open() bool { return !g.LapsesAt.IsZero() && g.SpentAt.IsZero() && g.Void == "" }
+// Open reports whether the grant can still be spent.
+func (g Grant) Open() bool { return !g.LapsesAt.IsZero() && g.SpentAt.IsZero() && g.Void == "" }
 
 // Run is how the action went, as its spender reported.
 type Run struct {
@@ -152,7 +153,7 @@ func (r Request) AgentID() relay.AgentID { return relay.AgentID(r.Agent.ID) }
 // finished reports whether the agent has nothing more to do with the request.
 func (r Request) finished() bool {
 	running := !r.Grant.SpentAt.IsZero() && r.Run.EndedAt.IsZero()
-	return r.Status != Pending && !r.Grant.open() && !running
+	return r.Status != Pending && !r.Grant.Open() && !running
 }
 
 func (r Request) visibleTo(caller people.Caller) bool {

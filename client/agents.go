@@ -20,7 +20,8 @@ type Agent struct {
 	Subject   string    `json:"subject" doc:"Its relay address: relay.agent.{namespace}.{id}"`
 	Kind      string    `json:"kind" doc:"resident, session, or job for one made for a single request"`
 	State     string    `json:"state" doc:"idle, working, waiting (for a person) or ended"`
-	Client    string    `json:"client,omitempty" doc:"The coding client of a session"`
+	Client    string    `json:"client,omitempty" doc:"The coding client of a session, or what a runner starts for a resident"`
+	Paused    bool      `json:"paused,omitempty" doc:"It is not woken, and its tool calls are refused"`
 	Branch    string    `json:"branch,omitempty"`
 	Task      string    `json:"task,omitempty" doc:"What it says it is working on"`
 	Owner     string    `json:"owner"`
@@ -35,6 +36,9 @@ type NewAgent struct {
 	Namespace string `json:"namespace,omitempty" doc:"Default: default"`
 	Username  string `json:"username,omitempty" doc:"Default: the name"`
 	Dir       string `json:"dir,omitempty" maxLength:"4096" doc:"The folder it works in"`
+	// Client says that a runner starts the agent, and with what. It is only a
+	// label: a runner starts what is registered on its own machine.
+	Client string `json:"client,omitempty" maxLength:"64" doc:"What a runner starts for it, as a label. Empty for a mailbox"`
 }
 
 // AgentFilter selects agents. The zero filter selects all live ones.
@@ -68,7 +72,7 @@ func (c *Client) RemoveAgent(ctx context.Context, agent string) (Agent, error) {
 type Access struct {
 	Source string `json:"sourceNamespace"`
 	Target string `json:"targetNamespace"`
-	Action string `json:"action" enum:"allow,deny"`
+	Action string `json:"action" enum:"allow,ask,deny" doc:"ask lets only questions through"`
 }
 
 // AccessRule is a rule in force. The highest priority that matches decides.

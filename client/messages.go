@@ -30,7 +30,7 @@ type Sent struct {
 type Stub struct {
 	MessageID     string    `json:"message_id"`
 	ThreadID      string    `json:"thread_id"`
-	Kind          string    `json:"kind" doc:"text, decision or notice"`
+	Kind          string    `json:"kind" doc:"text, decision, notice, task or question"`
 	From          string    `json:"from" doc:"The sender's name"`
 	FromID        string    `json:"from_id"`
 	FromKind      string    `json:"from_kind" doc:"agent, person or system"`

@@ -50,6 +50,9 @@ type SessionEvent struct {
 	Branch    string   `json:"branch,omitempty" maxLength:"500"`
 	Process   *Process `json:"process,omitempty" doc:"The client's process. The session ends with it"`
 	Mirror    bool     `json:"mirror,omitempty" doc:"Give the session a thread in its owner's private chat"`
+	// KeepParked keeps the session when its client goes with a request pending. The
+	// outcome is then offered to a runner.
+	KeepParked bool `json:"keep_parked,omitempty" doc:"Keep the session if its client goes with a request pending"`
 
 	Call     string `json:"call,omitempty" maxLength:"200" doc:"The same in each event and clearance about one tool call"`
 	Text     string `json:"text,omitempty"`

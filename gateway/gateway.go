@@ -18,7 +18,9 @@ import (
 	"github.com/coordigent/coordigent/gateway/internal/api"
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/sessions"
+	"github.com/coordigent/coordigent/internal/tasks"
 	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/internal/version"
 	"github.com/coordigent/coordigent/relay"
@@ -72,8 +74,12 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	}
 	mail := relay.New(config.relay)
 	requests := approvals.New(config.approvals, mail)
-	tracker := sessions.New(mail, requests, config.approvals.AwayAfter)
-	hub := adapters.New(adapters.Config{Store: st.Store, Relay: mail, Approvals: requests, Platforms: connections, Mirror: config.mirror, Log: log})
+	starts := runs.New(mail, requests)
+	planner := tasks.New(mail, requests, log)
+	starts.OnEnded(planner.RunEnded)
+	taskFolder := planner.Folder(st.Store, dir)
+	tracker := sessions.New(mail, requests, starts, config.approvals.AwayAfter)
+	hub := adapters.New(adapters.Config{Store: st.Store, Relay: mail, Approvals: requests, Runs: starts, Platforms: connections, Mirror: config.mirror, Log: log})
 	if err := admitPeople(ctx, st.Store, config.roster, requests); err != nil {
 		return nil, err
 	}
@@ -88,8 +94,8 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	closing := make(chan struct{})
 	server := &http.Server{
 		Handler: api.New(api.Config{
-			Store: st.Store, StoreKind: st.kind, CheckStore: st.check, Relay: mail, Approvals: requests, Sessions: tracker, Chat: hub,
-			AdminToken: token, DecideFrom: config.approvals.DecideFrom,
+			Store: st.Store, StoreKind: st.kind, CheckStore: st.check, Relay: mail, Approvals: requests, Sessions: tracker, Runs: starts, Chat: hub,
+			Tasks: planner, TaskFolder: taskFolder, AdminToken: token, DecideFrom: config.approvals.DecideFrom,
 			Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 		}),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -108,8 +114,10 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 		defer close(g.stopped)
 		err := serve(ctx, server, listener,
 			hub.Run,
+			taskFolder.Run,
 			func(ctx context.Context) { requests.RunDeadlines(ctx, st.Store, log) },
 			func(ctx context.Context) { mail.RunExpiry(ctx, st.Store, log) },
+			func(ctx context.Context) { starts.RunChecks(ctx, st.Store, log) },
 			func(ctx context.Context) { tracker.RunReaper(ctx, st.Store, log) },
 			func(ctx context.Context) { tracker.RunAbsences(ctx, st.Store, log) },
 			func(ctx context.Context) { timers.RunForgetting(ctx, st.Store, log) },

@@ -51,6 +51,10 @@ type Settings struct {
 	MaxHops         int           `env:"COORD_MAX_HOPS, default=5"`
 	MessageTTL      time.Duration `env:"COORD_MESSAGE_TTL, default=1h"`
 
+	// These are for the runner that `coord serve` starts beside the gateway.
+	MaxRuns    int           `env:"COORD_MAX_RUNS, default=4"`
+	RunTimeout time.Duration `env:"COORD_RUN_TIMEOUT, default=1h"`
+
 	ignored []string // a warning for each name that may have been meant as a setting
 }
 

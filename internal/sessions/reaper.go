@@ -35,7 +35,7 @@ func (t *Tracker) RunReaper(ctx context.Context, st *store.Store, log *slog.Logg
 			err := st.Update(ctx, func(tx *store.Tx) error {
 				if s, _ := sessions.Get(tx, s.Agent); s.dead(tx.Now()) {
 					agent, _ := relay.GetAgent(tx, s.Agent)
-					t.finish(tx, agent)
+					t.finish(tx, agent, s.Keep)
 					tx.OnCommit(func() { log.Info("a session's client is gone", "agent", agent.Party().String()) })
 				}
 				return nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/proc"
+	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -40,7 +41,7 @@ type Event struct {
 
 	Dir, Namespace, Branch string
 	Process                proc.Process
-	Mirror                 bool
+	Mirror, KeepParked     bool
 
 	Call, Text, Listener string
 	WantMail             bool
@@ -62,12 +63,27 @@ func (t *Tracker) Report(tx *store.Tx, caller people.Caller, e Event) (Result, e
 	if err != nil || !agent.Live() {
 		return Result{}, err
 	}
-	if e.Type == End {
-		t.finish(tx, agent)
-		return Result{}, nil
+	if e.Type == Tool {
+		if err := relay.RequireUnpaused(tx, agent.Party()); err != nil {
+			return Result{}, err
+		}
+	}
+	if caller.Run != "" {
+		return t.reportRun(tx, caller, agent, e), nil
 	}
 	before, _ := sessions.Get(tx, agent.ID)
+	kept := !before.Live && runs.Kept(tx, agent)
+	switch {
+	case e.Type == End:
+		t.finish(tx, agent, e.KeepParked)
+		return Result{}, nil
+	case kept && !e.Type.revives():
+		return Result{}, nil
+	case kept:
+		t.runs.Reclaim(tx, agent)
+	}
 	s := before
+	s.Keep = e.KeepParked || s.Keep && !e.Type.revives()
 	s.Agent, s.Owner, s.ID, s.Live = agent.ID, agent.Owner.ID, e.SessionID, true
 	// A listener may outlive the process that it was started by.
 	if e.Type.revives() || !before.Live {
@@ -94,6 +110,27 @@ func (t *Tracker) Report(tx *store.Tx, caller people.Caller, e Event) (Result, e
 	}
 	save(tx, before, s)
 	return result, nil
+}
+
+// reportRun is Report for a client that a runner has started. The run's lease says
+// whether that is alive, and its prompt is never a person's.
+func (t *Tracker) reportRun(tx *store.Tx, caller people.Caller, agent relay.Agent, e Event) Result {
+	result := Result{Agent: agent}
+	if caller.Question == "" && (e.Type == ToolDone || e.Type == ToolFailed) {
+		t.approvals.CallEnded(tx, agent.ID, e.Call, e.Type == ToolFailed)
+	}
+	if e.WantMail {
+		result.Mail = Mail(tx, caller)
+	}
+	return result
+}
+
+// Mail returns what the calling agent should be handed next.
+func Mail(tx *store.Tx, caller people.Caller) relay.Mail {
+	if caller.Run != "" {
+		return runs.Mail(tx, runs.ID(caller.Run))
+	}
+	return relay.NextMail(tx, relay.AgentID(caller.Agent))
 }
 
 // step does what an event calls for, and returns the state that follows it.
@@ -156,6 +193,9 @@ func agentOf(tx *store.Tx, caller people.Caller, e Event) (relay.Agent, error) {
 	if e.Type == End {
 		return relay.Agent{}, nil
 	}
+	if residents := relay.InFolder(tx, caller.Person.ID, e.Dir, relay.Resident); len(residents) > 0 {
+		e.Namespace = residents[0].Namespace
+	}
 	agent, err := relay.StartSession(tx, caller.Person, e.Client, e.Namespace)
 	byKey.Put(tx, key, agent.ID)
 	return agent, err
@@ -166,20 +206,26 @@ func agentOf(tx *store.Tx, caller people.Caller, e Event) (relay.Agent, error) {
 func (t *Tracker) supersede(tx *store.Tx, s session) {
 	for _, other := range withClue(tx, s.Owner, processClue(s.Process)) {
 		if agent, _ := relay.GetAgent(tx, other.Agent); other.Agent != s.Agent {
-			t.finish(tx, agent)
+			t.finish(tx, agent, false)
 		}
 	}
 }
 
-// finish ends a session, and with it its open requests. A resident outlives the
-// clients that run as it.
-func (t *Tracker) finish(tx *store.Tx, agent relay.Agent) {
+// finish ends a session, and with it its open requests, unless it is to be kept
+// for those. A resident outlives the clients that run as it.
+func (t *Tracker) finish(tx *store.Tx, agent relay.Agent, keep bool) {
 	forget(tx, agent.ID)
-	if agent.Kind == relay.Session {
+	switch {
+	case agent.Kind != relay.Session:
+		t.approvals.WithdrawPrompts(tx, agent.ID, "")
+	case runs.Kept(tx, agent):
+		return
+	case keep && runs.Keep(tx, agent):
+		t.approvals.DetachPrompts(tx, agent.ID)
+	default:
 		t.relay.End(tx, agent.ID)
 		return
 	}
-	t.approvals.WithdrawPrompts(tx, agent.ID, "")
 	activity := agent.Activity()
 	activity.State = relay.Idle
 	relay.SetActivity(tx, agent.ID, activity)

@@ -12,6 +12,7 @@ import (
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/proc"
+	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -20,13 +21,14 @@ import (
 type Tracker struct {
 	relay     *relay.Relay
 	approvals *approvals.Service
+	runs      *runs.Service
 	awayAfter time.Duration
 }
 
 // New returns a tracker. awayAfter is how long a prompt waits in its terminal
 // before its owner is told.
-func New(r *relay.Relay, a *approvals.Service, awayAfter time.Duration) *Tracker {
-	t := &Tracker{relay: r, approvals: a, awayAfter: awayAfter}
+func New(r *relay.Relay, a *approvals.Service, starts *runs.Service, awayAfter time.Duration) *Tracker {
+	t := &Tracker{relay: r, approvals: a, runs: starts, awayAfter: awayAfter}
 	r.OnEnded(func(tx *store.Tx, agent relay.Agent) { forget(tx, agent.ID) })
 	return t
 }
@@ -39,7 +41,8 @@ type session struct {
 	ID      string         `json:"id"` // the client's own
 	Process proc.Process   `json:"process,omitzero"`
 	Live    bool           `json:"live,omitempty"`
-	SeenAt  time.Time      `json:"seen_at"` // at its last change, or within the hour
+	Keep    bool           `json:"keep,omitempty"` // as in Event.KeepParked
+	SeenAt  time.Time      `json:"seen_at"`        // at its last change, or within the hour
 	Journal relay.ThreadID `json:"journal,omitempty"`
 
 	Listener  string    `json:"listener,omitempty"`  // who waits to wake it

@@ -49,7 +49,9 @@ func (s *server) agentRoutes() {
 
 	change(s, op{route: "PUT /api/mesh/topology/access", id: "set-access", summary: "Allow or deny one namespace reaching another"},
 		func(tx *store.Tx, caller people.Caller, in *struct{ Body client.Access }) (client.Access, error) {
-			rule, err := relay.SetRule(tx, caller, in.Body.Source, in.Body.Target, in.Body.Action == "allow")
+			rule, err := relay.SetRule(tx, caller, relay.Rule{
+				Source: in.Body.Source, Target: in.Body.Target, Allow: in.Body.Action == "allow", AskOnly: in.Body.Action == "ask",
+			})
 			return accessView(rule).Access, err
 		})
 
@@ -71,6 +73,7 @@ func agentView(tx *store.Tx, caller people.Caller, a relay.Agent) client.Agent {
 	if a.Live() && approvals.Awaiting(tx, a.ID) {
 		view.State = string(relay.Waiting)
 	}
+	_, view.Paused = relay.Paused(tx, a.Party())
 	if a.Party().OpenTo(caller) {
 		view.Dir, view.Waiting = a.Dir, relay.WaitingCount(tx, a.Party())
 	}
@@ -81,6 +84,8 @@ func accessView(rule relay.Rule) client.AccessRule {
 	access := client.Access{Source: rule.Source, Target: rule.Target, Action: "deny"}
 	if rule.Allow {
 		access.Action = "allow"
+	} else if rule.AskOnly {
+		access.Action = "ask"
 	}
 	return client.AccessRule{Access: access, Priority: rule.Priority(), Note: rule.Note()}
 }

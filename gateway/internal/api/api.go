@@ -14,8 +14,10 @@ import (
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/sessions"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/tasks"
 	"github.com/coordigent/coordigent/internal/version"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -28,6 +30,9 @@ type Config struct {
 	Relay      *relay.Relay
 	Approvals  *approvals.Service
 	Sessions   *sessions.Tracker
+	Runs       *runs.Service
+	Tasks      *tasks.Service
+	TaskFolder *tasks.Folder
 	Chat       *adapters.Hub
 	AdminToken string
 	DecideFrom people.DecideFrom
@@ -64,6 +69,8 @@ func New(config Config) http.Handler {
 	s.clearanceRoutes()
 	s.sessionRoutes()
 	s.agentRoutes()
+	s.runRoutes()
+	s.taskRoutes()
 	s.messageRoutes()
 	s.peopleRoutes()
 	s.eventRoutes()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -61,12 +62,19 @@ func (s *server) identifyNow(ctx context.Context, c credentials) (people.Caller,
 	return store.Read(ctx, s.Store, func(tx *store.Tx) (people.Caller, error) { return s.identify(tx, c) })
 }
 
+// openToQuestions are the operations that a run may call while it answers a
+// question. They change nothing, and show nothing of the agent's conversations.
+var openToQuestions = []string{"ask", "get-me", "list-agents", "get-agent", "report-session", "get-mail"}
+
 // authenticate runs before a body is read, so a stranger learns nothing from it.
 func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
 	c := call{credentials: credentialsOf(r), key: r.Header.Get("Idempotency-Key")}
 	var err error
-	if c.caller, err = s.identifyNow(r.Context(), c.credentials); err != nil {
+	if c.caller, err = s.identifyNow(r.Context(), c.credentials); err == nil && !slices.Contains(openToQuestions, ctx.Operation().OperationID) {
+		err = c.caller.RequireFullRun()
+	}
+	if err != nil {
 		p := s.problem(err)
 		p.describe(w.Header())
 		ctx.SetStatus(p.Status)

@@ -6,6 +6,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
 )
 
@@ -29,6 +30,9 @@ func (s *server) clear(tx *store.Tx, caller people.Caller, in *struct{ Body clie
 	attempt := approvals.Attempt{
 		Call:  approvals.Call{Key: body.Call, Prompt: body.Prompt, Question: body.Question, Choices: body.Choices},
 		Title: body.Title, Action: actionOf(body.Scope), Secret: body.Attempt,
+	}
+	if run, ok := runs.Load(tx, runs.ID(caller.Run)); ok {
+		attempt.Resumes = run.Resumes
 	}
 	for _, r := range body.Requirements {
 		life, err := parseDuration("expires_in", r.ExpiresIn)

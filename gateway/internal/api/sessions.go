@@ -31,8 +31,8 @@ func (s *server) sessionRoutes() {
 
 	query(s, op{route: "GET /api/session/mail", id: "get-mail", summary: "Get what the calling agent should be handed next"},
 		func(tx *store.Tx, caller people.Caller, _ *struct{}) (client.Mail, error) {
-			id, err := callingAgent(caller)
-			return mailView(tx, relay.NextMail(tx, id)), err
+			_, err := callingAgent(caller)
+			return mailView(tx, sessions.Mail(tx, caller)), err
 		})
 
 	change(s, op{route: "PUT /api/session/task", id: "set-task", summary: "Say what the calling agent is working on"},
@@ -67,7 +67,7 @@ func (s *server) reportSession(tx *store.Tx, caller people.Caller, in *struct{ B
 	e := in.Body
 	result, err := s.Sessions.Report(tx, caller, sessions.Event{
 		Type: sessions.EventType(e.Type), Client: e.Client, SessionID: e.SessionID,
-		Dir: e.Dir, Namespace: e.Namespace, Branch: e.Branch, Process: proc.Process(*cmp.Or(e.Process, &client.Process{})), Mirror: e.Mirror,
+		Dir: e.Dir, Namespace: e.Namespace, Branch: e.Branch, Process: proc.Process(*cmp.Or(e.Process, &client.Process{})), Mirror: e.Mirror, KeepParked: e.KeepParked,
 		Call: e.Call, Text: e.Text, Listener: e.Listener, WantMail: e.WantMail,
 	})
 	return client.Session{

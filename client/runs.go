@@ -1,0 +1,114 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+// Question is what to ask, and of whom.
+type Question struct {
+	Target  string `json:"target" doc:"An agent, or project/SLUG for the resident of that project's folder"`
+	Message string `json:"message"`
+	Timeout string `json:"timeout,omitempty" doc:"How long the answer may take. Default: 5m; at most 10m"`
+}
+
+// Answer is an agent's answer to a Question.
+type Answer struct {
+	Reply    string `json:"reply" doc:"Markdown"`
+	ThreadID string `json:"thread_id"`
+	From     string `json:"from" doc:"The agent that answered, as namespace/name"`
+}
+
+// longestQuestion is the most that a gateway lets a question take.
+const longestQuestion = 10 * time.Minute
+
+// Ask puts a question to an agent and returns its answer. The agent is started
+// afresh for it, and only reads. If ctx has a deadline, that is how long the agent
+// has, up to ten minutes; otherwise it has five.
+func (c *Client) Ask(ctx context.Context, target, question string) (Answer, error) {
+	q := Question{Target: target, Message: question}
+	if deadline, bounded := ctx.Deadline(); bounded {
+		q.Timeout = min(max(time.Until(deadline), time.Second), longestQuestion).String()
+	}
+	return call[Answer](ctx, c, request{method: http.MethodPost, path: "/api/chat/turn", body: q, wait: longestQuestion})
+}
+
+// Paused says whom a pause or a resume was for.
+type Paused struct {
+	Agents string `json:"agents" doc:"In words for people"`
+	Paused bool   `json:"paused"`
+}
+
+// Pause ends the runs of an agent, or of "all", and has its tool calls refused
+// until Resume. Its mail waits.
+func (c *Client) Pause(ctx context.Context, agent string) (Paused, error) {
+	return post[Paused](ctx, c, path("/api/agents/%s/pause", agent), nil)
+}
+
+// Resume undoes Pause.
+func (c *Client) Resume(ctx context.Context, agent string) (Paused, error) {
+	return post[Paused](ctx, c, path("/api/agents/%s/resume", agent), nil)
+}
+
+// Hosting says what runs a resident, as in NewAgent.
+type Hosting struct {
+	Client string `json:"client" minLength:"1" maxLength:"64"`
+}
+
+// Offer is work that waits for one of the caller's agents.
+type Offer struct {
+	AgentID  string `json:"agent_id"`
+	Question string `json:"question,omitempty" doc:"The id of a question's run. Without one, it is the agent's next turn"`
+}
+
+// Offers is all the work that waits.
+type Offers struct {
+	Items   []Offer `json:"items" nullable:"false"`
+	Version string  `json:"version" doc:"Changes when the work does"`
+}
+
+// Claim takes up an Offer.
+type Claim struct {
+	Offer
+
+	Secret string `json:"secret" maxLength:"200" doc:"Random. It is the run's token for as long as the run lasts; a repeat returns the same run"`
+}
+
+// Assignment is one start of an agent, to handle one message.
+type Assignment struct {
+	ID      string  `json:"id" doc:"Empty if there was nothing to claim"`
+	Agent   Agent   `json:"agent"`
+	Message Message `json:"message"`
+	// Question says that Message is a question, which must change nothing. Its
+	// token can only ask other agents.
+	Question bool `json:"question,omitempty" doc:"The message is a question: the run must only read"`
+	// Nested says that another run waits for this one's answer.
+	Nested bool `json:"nested,omitempty" doc:"Another run waits for its answer"`
+	// Origin is the id of the message that began the work. It is that of Message,
+	// unless the agent was parked and Message is about its request.
+	Origin string `json:"origin,omitempty" doc:"The id of the message that began the work"`
+	// Resumes is the id of the request whose outcome Message is, if any.
+	Resumes    string `json:"resumes,omitempty" doc:"The id of the request whose outcome the message is"`
+	MaxRuntime string `json:"max_runtime,omitempty" doc:"A task's own time limit"`
+
+	// Token has the agent's rights for as long as the run lasts, and Client calls
+	// with it. A run that ends with a request of theirs pending is parked, and
+	// the outcome starts the next.
+	Token  string  `json:"-"`
+	Client *Client `json:"-"`
+}
+
+// RunState is where a run stands.
+type RunState struct {
+	Status string `json:"status" doc:"running, done, parked or failed"`
+	Error  string `json:"error,omitempty"`
+}
+
+// RunResult is how a run ended.
+type RunResult struct {
+	Answer string `json:"answer,omitempty" doc:"Its last words"`
+	Error  string `json:"error,omitempty" doc:"Why it failed, in one line"`
+	Output string `json:"output,omitempty" doc:"More on that, for its owner alone"`
+	CutOff bool   `json:"cut_off,omitempty" doc:"It was stopped from outside"`
+}
