@@ -11,10 +11,14 @@ import (
 
 func (a *app) accessCommand() *cobra.Command {
 	set := func(action, short, verb string) *cobra.Command {
-		return &cobra.Command{
+		var askOnly bool
+		cmd := &cobra.Command{
 			Use: action + " FROM TO", Short: short, Long: short + `. It holds in one direction, and "*" stands for any namespace.`,
 			Example: "coord access " + action + " backend frontend", Args: takes(2, 2),
 			RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+				if askOnly {
+					action, verb = "ask", "may ask, but not"
+				}
 				rule, err := c.SetAccess(ctx, client.Access{Source: args[0], Target: args[1], Action: action})
 				if err != nil {
 					return err
@@ -22,6 +26,10 @@ func (a *app) accessCommand() *cobra.Command {
 				return a.result(rule, func() { a.print("The agents of %s %s write to those of %s", rule.Source, verb, rule.Target) })
 			}),
 		}
+		if action == "allow" {
+			cmd.Flags().BoolVar(&askOnly, "ask-only", false, "let only questions through (coord ask), which change nothing")
+		}
+		return cmd
 	}
 	return a.withAs(group("access", "Say which namespaces may reach which",
 		set("allow", "Let one namespace's agents write to another's", "may"),

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coordigent/coordigent/client"
-	"github.com/coordigent/coordigent/internal/repo"
 )
 
 const agentHelp = `
@@ -22,6 +19,7 @@ namespace/name, or a relay subject.`
 func (a *app) agentCommand() *cobra.Command {
 	return group("agent", "Register, list and remove agents",
 		a.agentCreateCommand(),
+		a.agentScanCommand(), a.agentApproveCommand(), a.agentDenyCommand(),
 		a.agentListCommand("list", "List agents", "coord agent list --namespace backend"),
 		&cobra.Command{
 			Use: "show AGENT", Short: "Show an agent", Long: "Show an agent." + agentHelp, Example: "coord agent show backend/api", Args: takes(1, 1),
@@ -37,33 +35,13 @@ func (a *app) agentCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if err := a.unregister(agent); err != nil {
+					return err
+				}
 				return a.result(agent, func() { a.print("Removed %s/%s", agent.Namespace, agent.Name) })
 			}),
 		},
 	)
-}
-
-func (a *app) agentCreateCommand() *cobra.Command {
-	var spec client.NewAgent
-	cmd := &cobra.Command{
-		Use: "create NAME", Short: "Register an agent that you own", Example: "coord agent create api --namespace backend", Args: takes(1, 1),
-		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) (err error) {
-			if spec.Dir != "" {
-				if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
-					return fmt.Errorf("--dir %s is not a folder; create it, or name another", spec.Dir)
-				}
-				if spec.Dir, err = filepath.Abs(spec.Dir); err != nil {
-					return err
-				}
-			}
-			spec.Name, spec.Namespace = args[0], cmp.Or(spec.Namespace, repo.Namespace(spec.Dir))
-			return a.printAgent(c.CreateAgent(ctx, spec))
-		}),
-	}
-	cmd.Flags().StringVar(&spec.Namespace, "namespace", "", "its namespace (default: the repository of --dir or of this folder, else \"default\")")
-	cmd.Flags().StringVar(&spec.Dir, "dir", "", "the `FOLDER` it works in")
-	cmd.Flags().StringVar(&spec.Username, "username", "", "a second name (default: NAME)")
-	return cmd
 }
 
 func (a *app) agentListCommand(use, short, example string) *cobra.Command {
@@ -81,7 +59,7 @@ func (a *app) agentListCommand(use, short, example string) *cobra.Command {
 			return a.result(list, func() {
 				table(a, list, "there are no such agents; `coord agent create NAME` makes one", "ID\tNAME\tNAMESPACE\tOWNER\tSTATE\t\t",
 					func(agent client.Agent) []string {
-						return []string{agent.ShortID, agent.Name, agent.Namespace, agent.Owner, agent.State, mail(agent), cmp.Or(agent.Task, agent.Branch)}
+						return []string{agent.ShortID, agent.Name, agent.Namespace, agent.Owner, state(agent), mail(agent), cmp.Or(agent.Task, agent.Branch)}
 					})
 			})
 		}),
@@ -89,6 +67,13 @@ func (a *app) agentListCommand(use, short, example string) *cobra.Command {
 	cmd.Flags().StringVar(&filter.Namespace, "namespace", "", "only this namespace")
 	cmd.Flags().BoolVar(&filter.Ended, "ended", false, "list the agents that have ended")
 	return cmd
+}
+
+func state(agent client.Agent) string {
+	if agent.Paused {
+		return "paused"
+	}
+	return agent.State
 }
 
 func mail(agent client.Agent) string {
@@ -104,7 +89,7 @@ func (a *app) printAgent(agent client.Agent, err error) error {
 	}
 	return a.result(agent, func() {
 		a.fields("Agent", agent.Namespace+"/"+agent.Name, "ID", agent.ID, "Short ID", agent.ShortID, "Username", agent.Username,
-			"Subject", agent.Subject, "Owner", agent.Owner, "State", agent.State, "Client", agent.Client, "Folder", agent.Dir,
-			"Branch", agent.Branch, "Task", agent.Task, "Mail", mail(agent))
+			"Subject", agent.Subject, "Owner", agent.Owner, "State", state(agent), "Client", agent.Client, "Folder", agent.Dir,
+			"Branch", agent.Branch, "Task", agent.Task, "Mail", mail(agent), "Files", a.filesOf(agent))
 	})
 }

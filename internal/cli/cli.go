@@ -54,9 +54,10 @@ coord gate --title "Drop users.fax" -- ./migrate.sh`,
 	addGroup(root, "Run", a.serveCommand(), a.demoCommand(), a.doctorCommand(), a.versionCommand())
 	addGroup(root, "Set up", a.setupCommand(), a.pairCommand(), a.initCommand(), a.tokenCommand())
 	addGroup(root, "Approvals", a.gateCommand(), a.approvalCommand(), a.decideCommand("approve"), a.decideCommand("deny"))
-	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())
-	addGroup(root, "Agents", a.agentCommand(), a.accessCommand())
-	addGroup(root, "For clients", a.hookCommand(), a.statuslineCommand(), a.mcpCommand())
+	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.askCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())
+	addGroup(root, "Agents", a.agentCommand(), a.accessCommand(), a.pauseCommand(), a.resumeCommand())
+	addGroup(root, "Tasks", a.taskCommand())
+	addGroup(root, "For clients", a.hookCommand(), a.statuslineCommand(), a.mcpCommand(), a.runnerCommand())
 
 	root.InitDefaultCompletionCmd()
 	polish(root)

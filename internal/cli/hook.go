@@ -16,6 +16,9 @@ func addHookFlags(flags *pflag.FlagSet, o *hooks.Options) {
 	flags.DurationVar(&o.Wait, "wait", 0, "how long to hold a call for a person; keep it below the client's time-out for the hook\n(default: 9m for claude and codex, 50s for gemini and kiro, 25s for cursor)")
 	flags.DurationVar(&o.Patience, "patience", 0, "how long a step that nothing gates waits for the gateway; raise it for a distant one\n(default: 150ms before a tool call, up to 2s elsewhere)")
 	flags.BoolVar(&o.Mirror, "mirror", false, "give the session a thread in your chat, with its last words of each turn")
+	flags.BoolVar(&o.KeepParked, "keep-parked", false, "keep the session, for a runner to resume, when its terminal closes with a card pending")
+	flags.BoolVar(&o.Supplied, "supplied", false, "this hook is a runner's own")
+	flags.Lookup("supplied").Hidden = true
 	flags.BoolVar(&o.Wake, "wake", false, "wait in the background, and wake an idle Claude Code for a person's message")
 	flags.BoolVar(&o.Watch, "watch", false, "report the end of a client that the gateway cannot see")
 	flags.Lookup("watch").Hidden = true

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -16,10 +17,12 @@ import (
 
 func (a *app) serveCommand() *cobra.Command {
 	var envFile string
+	var scanFolders []string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the gateway",
-		Long: `Run the gateway until it is interrupted.
+		Long: `Run the gateway until it is interrupted, and beside it a runner that wakes the
+agents registered on this machine.
 
 Settings come from COORD_* variables, then from --env-file or config.env in
 COORD_HOME. The log goes to stderr: as text on a terminal, otherwise as JSON.`,
@@ -28,19 +31,42 @@ COORD_HOME. The log goes to stderr: as text on a terminal, otherwise as JSON.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			settings, err := gateway.LoadSettings(ctx, a.environ, envFile)
-			if err != nil {
-				return fmt.Errorf("the settings need mending:\n  - %s", strings.ReplaceAll(err.Error(), "\n", "\n  - "))
-			}
-			g, err := gateway.Start(ctx, settings, a.logger(settings.LogLevel))
+			settings, err := a.loadSettings(ctx, envFile)
 			if err != nil {
 				return err
 			}
+			if err := checkScanFolders(scanFolders); err != nil {
+				return err
+			}
+			log := a.logger(settings.LogLevel)
+			// The gateway outlasts the runner, which has its runs' ends to report.
+			serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+			defer stopServing()
+			early := context.AfterFunc(ctx, stopServing)
+			g, err := gateway.Start(serving, settings, log)
+			if err != nil {
+				return err
+			}
+			go a.scanAtStart(ctx, scanFolders, settings, g.URL(), log)
+			early()
+			var running sync.WaitGroup
+			running.Go(func() { a.runBeside(ctx, g, settings, log); <-ctx.Done(); stopServing() })
+			defer running.Wait()
+			defer stop()
 			return g.Wait()
 		},
 	}
 	cmd.Flags().StringVar(&envFile, "env-file", "", "read settings from this `FILE`, in place of config.env")
+	cmd.Flags().StringArrayVar(&scanFolders, "dir", nil, "look for agents in this `FOLDER` at start, and log them; may be repeated")
 	return cmd
+}
+
+func (a *app) loadSettings(ctx context.Context, envFile string) (gateway.Settings, error) {
+	settings, err := gateway.LoadSettings(ctx, a.environ, envFile)
+	if err != nil {
+		err = fmt.Errorf("the settings need mending:\n  - %s", strings.ReplaceAll(err.Error(), "\n", "\n  - "))
+	}
+	return settings, err
 }
 
 // interruptible returns a context that ends at Ctrl-C or SIGTERM. A second

@@ -5,24 +5,15 @@ import (
 	"errors"
 
 	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/handoff"
 	"github.com/coordigent/coordigent/internal/proc"
 )
 
-// shellMarkers are the variables that coding clients set in the shells they
-// start. An agent can unset them, so their absence proves nothing.
-var shellMarkers = []struct{ client, marker, sessionID string }{
-	{"Claude Code", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
-	{"Codex", "CODEX_THREAD_ID", "CODEX_SESSION_ID"},
-	{"Gemini CLI", "GEMINI_CLI", ""},
-	{"Cursor", "CURSOR_AGENT", "CURSOR_CONVERSATION_ID"},
-	{"Kiro", "KIRO_SESSION_ID", "KIRO_SESSION_ID"},
-}
-
 // agentShell names the coding client that started this shell, or is "".
 func (a *app) agentShell() string {
-	for _, m := range shellMarkers {
-		if a.getenv(m.marker) != "" || a.getenv(m.sessionID) != "" {
-			return m.client
+	for _, m := range handoff.ShellMarkers {
+		if a.getenv(m.Marker) != "" || a.getenv(m.SessionID) != "" {
+			return m.Client
 		}
 	}
 	return ""
@@ -36,8 +27,8 @@ func (a *app) inSession(ctx context.Context, c *client.Client) (*client.Client, 
 		return c, nil
 	}
 	var clues client.SessionClues
-	for _, m := range shellMarkers {
-		if id := a.getenv(m.sessionID); id != "" {
+	for _, m := range handoff.ShellMarkers {
+		if id := a.getenv(m.SessionID); id != "" {
 			clues.SessionIDs = append(clues.SessionIDs, id)
 		}
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/gate"
+	"github.com/coordigent/coordigent/internal/handoff"
 )
 
 // waiting is a gate.Waiter that shows its progress on stderr.
@@ -45,9 +47,17 @@ func (w *waiting) clearCountdown() {
 // except that a request with the caller's own key is left for a later run unless
 // the signal was Ctrl-C.
 func (w *waiting) askAndWait(ctx context.Context, request client.ApprovalRequest) (client.Approval, error) {
+	run, underRunner := handoff.RunOf(w.app.getenv)
+	if underRunner && request.Key == "" { // so that the run which resumes this one finds the request
+		request.Key = fmt.Sprintf("run-%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q", []string{run.Origin, w.app.getenv("COORD_AGENT"), request.Title}, request.Scope)))
+	}
 	approval, err := w.Ask(ctx, request)
 	if err != nil {
 		return approval, err
+	}
+	if underRunner && approval.Status == client.Pending {
+		w.say("request %s is pending, so this run is parked: stop here. You will be started again with the decision; run the same command again then", approval.ID)
+		return approval, exit(exitNoDecision)
 	}
 	approval, err = w.wait(ctx, approval)
 	switch sig := signalOf(ctx); {

@@ -47,9 +47,7 @@ type header struct {
 	Path      string    `yaml:"path,omitempty"` // in a stub: the message's file, from the folder's top
 }
 
-// Write writes a message into its thread, and a stub for each agent that sent or
-// received it.
-func (f Folder) Write(m client.Message) error {
+func headerOf(m client.Message) header {
 	h := header{
 		MessageID: m.MessageID, ThreadID: m.ThreadID, Kind: m.Kind, From: m.From, FromID: m.FromID,
 		Subject: m.Subject, SentAt: m.SentAt, Status: m.Status, ReplyTo: m.ReplyTo, Answers: m.Answers,
@@ -57,7 +55,19 @@ func (f Folder) Write(m client.Message) error {
 	for _, to := range m.To {
 		h.To = append(h.To, to.Name)
 	}
+	return h
+}
+
+// WriteAlone writes a message at the top of the folder, and returns its name.
+func (f Folder) WriteAlone(m client.Message) (string, error) {
 	name := m.MessageID + ".md"
+	return name, f.write(name, headerOf(m), m.Text)
+}
+
+// Write writes a message into its thread, and a stub for each agent that sent or
+// received it.
+func (f Folder) Write(m client.Message) error {
+	h, name := headerOf(m), m.MessageID+".md"
 	file := path.Join("threads", m.ThreadID, name)
 	if err := f.write(file, h, m.Text); err != nil {
 		return err

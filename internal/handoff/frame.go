@@ -50,6 +50,15 @@ func Frame(mail client.Mail, now time.Time) string {
 	return out.String() + end
 }
 
+// FrameWhole is Frame for the one message of a runner's prompt: uncut, and with no
+// word on how to answer.
+func FrameWhole(m client.Message) string {
+	return opening + "\n" + preamble + "\n" + element(m, Quote(m.Text)) + closing
+}
+
+// Line makes a value safe to put on one line, between double quotes.
+func Line(value string) string { return field(value, maxTitle) }
+
 // Framed reports whether text holds what Frame made, as does a prompt that a
 // client has built from a hook's answer.
 func Framed(text string) bool { return strings.Contains(text, opening) }
@@ -73,7 +82,7 @@ func fairShare(texts []string, room int) int {
 	}
 }
 
-func envelope(m client.Message, text string, wasCut bool, now time.Time) string {
+func element(m client.Message, text string) string {
 	var out strings.Builder
 	attribute := func(name, value string, limit int) {
 		if value != "" {
@@ -89,8 +98,12 @@ func envelope(m client.Message, text string, wasCut bool, now time.Time) string 
 	attribute("id", m.MessageID, maxName)
 	attribute("thread", m.ThreadID, maxName)
 	attribute("reply-to", m.ReplyTo, maxTitle)
-	out.WriteString(">\n" + text + "\n</coordigent-message>\n")
+	return out.String() + ">\n" + text + "\n</coordigent-message>\n"
+}
 
+func envelope(m client.Message, text string, wasCut bool, now time.Time) string {
+	var out strings.Builder
+	out.WriteString(element(m, text))
 	if wasCut {
 		fmt.Fprintf(&out, "That message was cut. Read it all with `coord message show %s`.\n", field(m.MessageID, maxName))
 	}

@@ -64,6 +64,8 @@ func renderClaude(e event, a answer) output {
 		specific.Prompt = promptReply{Behavior: "allow", Input: a.input}
 	case a.decision == denied:
 		specific.Permission, specific.Reason = "deny", a.text
+	case a.decision == deferred:
+		specific.Permission = "defer"
 	case a.decision == allowed:
 		specific.Permission, specific.Context = "allow", a.text
 	case a.text == "":

@@ -51,6 +51,7 @@ const (
 	approved                  // by a person whom the client would not have asked
 	allowed                   // by a person who may answer the client's own prompt
 	denied
+	deferred // the client ends here, and asks again when it is resumed
 )
 
 // answer is what a hook says, in terms that no client owns.

@@ -33,6 +33,7 @@ type payload struct {
 	Name      string          `json:"hook_event_name"`
 	SessionID string          `json:"session_id"`
 	Cwd       string          `json:"cwd"`
+	Reason    string          `json:"reason"`
 	Source    string          `json:"source"`
 	Prompt    string          `json:"prompt"`
 	ToolName  string          `json:"tool_name"`
@@ -66,7 +67,7 @@ type event struct {
 	text    string // the prompt, the turn's last words, or what the terminal asks
 	tool    tool
 
-	cleared   bool // the session takes the place of one that was cleared
+	cleared   bool // the session ends, or begins, by being cleared
 	continued bool // a hook has already kept this turn going
 	subagent  bool
 }
@@ -114,7 +115,7 @@ func eventName(in io.Reader) string {
 func (d *dialect) read(p payload, getenv func(string) string) event {
 	e := event{
 		moment: d.moments[strings.ToLower(p.Name)], name: p.Name, session: p.SessionID, dir: p.Cwd,
-		cleared: p.Source == "clear", continued: p.Continued, subagent: p.Subagent != "",
+		cleared: p.Source == "clear" || p.Reason == "clear", continued: p.Continued, subagent: p.Subagent != "",
 	}
 	switch e.moment {
 	case prompt:

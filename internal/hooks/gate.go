@@ -21,6 +21,9 @@ func (h *hook) gate(ctx context.Context) (outcome, error) {
 	if err := cmp.Or(h.homeErr, h.tool.check()); err != nil {
 		return outcome{}, err
 	}
+	if refusal, out := h.outOfReach(); out {
+		return refusal, nil
+	}
 	verdict := policy.Judge(string(h.home), h.project, h.tool.Call)
 	switch verdict.Action {
 	case policy.None, policy.Allow:
@@ -50,8 +53,12 @@ func (h *hook) askByRule(ctx context.Context, verdict policy.Verdict) (outcome, 
 		return held.refused(), nil
 	case errors.Is(err, errWrittenTo), errors.Is(err, errStillPending):
 		return held.pending(), nil
+	case errors.Is(err, errParked):
+		return h.parked(), nil
 	case errors.Is(err, errInterrupted):
-		held.withdraw(ctx, "the waiting call was interrupted")
+		if !h.closing(ctx) {
+			held.withdraw(ctx, "the waiting call was interrupted")
+		}
 	case verdict.Reason != "":
 		return h.failed(errors.New("it needs a person's approval (" + quote(verdict.Reason) + "), but " + explain(err))), nil
 	}
@@ -69,8 +76,10 @@ func (h *hook) askInChat(ctx context.Context) (outcome, error) {
 	switch {
 	case err == nil:
 		return held.promptAnswered(), nil
-	case errors.Is(err, errRefused) && held.ended.Status == client.Denied:
+	case errors.Is(err, errRefused) && (held.ended.Status == client.Denied || h.underRunner):
 		return held.refused(), nil
+	case errors.Is(err, errParked):
+		return h.parked(), nil
 	case errors.Is(err, errRefused):
 		return outcome{given: held.refused().given}, nil
 	case errors.Is(err, errWrittenTo):
@@ -80,7 +89,9 @@ func (h *hook) askInChat(ctx context.Context) (outcome, error) {
 		held.withdraw(ctx, "only the terminal can answer it now")
 		return outcome{}, nil
 	case errors.Is(err, errInterrupted):
-		held.withdraw(ctx, "it was answered in the terminal")
+		if !h.closing(ctx) {
+			held.withdraw(ctx, "it was answered in the terminal")
+		}
 		return outcome{}, nil
 	}
 	return outcome{}, err
@@ -126,7 +137,7 @@ func (h *held) refused() outcome {
 	case client.Denied:
 		o = refuse("Denied by %s, so this call was not run. Do not try it again, or look for a way round.", quote(a.DecidedBy))
 	case client.Expired:
-		o = refuse("Request %s expired: nobody answered, so this call was not run. That is not a denial, and trying again asks again.", a.ID)
+		o = refuse("Request %s expired: nobody answered, so this call was not run. That is not a denial, and a later try asks again.", a.ID)
 	default:
 		o = refuse("Request %s was withdrawn, so this call was not run.", a.ID)
 	}

@@ -68,6 +68,8 @@ func (h *hook) hold(ctx context.Context, call client.ToolCall) (*held, error) {
 			return held, errInterrupted
 		case cleared || err != nil:
 			return held, err
+		case h.underRunner:
+			return held, held.settled()
 		}
 		if err := held.await(waiting); err != nil {
 			return held, err
@@ -92,7 +94,7 @@ func (h *held) ask(ctx context.Context, call client.ToolCall) (cleared bool, err
 		return false, err
 	}
 	h.approvals = clearance.Approvals
-	if !clearance.Cleared && !slices.ContainsFunc(h.approvals, isPending) {
+	if !clearance.Cleared && !slices.ContainsFunc(h.approvals, func(a client.Approval) bool { return a.Status != client.Approved && a.ID != "" }) {
 		return false, errors.New("the gateway neither cleared it nor asked anyone; check that COORD_URL names a gateway")
 	}
 	return clearance.Cleared, nil

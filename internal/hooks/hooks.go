@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/handoff"
 	"github.com/coordigent/coordigent/internal/home"
 )
 
@@ -34,8 +35,12 @@ type Options struct {
 	// a time that suits the step.
 	Patience time.Duration
 	Mirror   bool // give the session a thread in chat
-	Wake     bool // wait in the background, to wake the session for a person's message
-	Watch    bool // outlive the client, to report its end
+	// KeepParked keeps the session, for a runner to resume, when its terminal closes
+	// with a card pending.
+	KeepParked bool
+	Supplied   bool // by a runner, and not by coord init
+	Wake       bool // wait in the background, to wake the session for a person's message
+	Watch      bool // outlive the client, to report its end
 }
 
 // Host is the process that a hook runs in.
@@ -55,6 +60,9 @@ type hook struct {
 	dialect *dialect
 	home    home.Dir
 	homeErr error
+
+	run         handoff.Run
+	underRunner bool
 }
 
 // outcome is an answer, and what goes with it.
@@ -76,6 +84,10 @@ func Run(ctx context.Context, options Options, host Host) int {
 	}
 	h.Connect = sync.OnceValues(host.Connect)
 	h.home, h.homeErr = home.Find(host.Getenv("COORD_HOME"))
+	h.run, h.underRunner = handoff.RunOf(host.Getenv)
+	if h.standsBack() {
+		return 0
+	}
 	if h.Watch {
 		return h.watch(ctx)
 	}

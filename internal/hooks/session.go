@@ -38,7 +38,15 @@ func (h *hook) step(ctx context.Context) outcome {
 	// A subagent's context is thrown away, and mail with it.
 	e.WantMail = slices.Contains(h.dialect.chances, h.moment) && !h.subagent
 	a, err := h.report(ctx, e, h.patience())
+	if err == nil && h.keeps() && (h.moment == start || h.moment == prompt) {
+		h.lend(a)
+	}
+	refusal, refused := errors.AsType[*client.Error](err)
 	switch {
+	case h.moment == beforeTool && refused && refusal.Code == "agent_paused":
+		return refuse("This call was not run: %s. Stop, and do not look for a way round.", quote(refusal.Detail))
+	case h.moment == beforeTool && refused && refusal.Code == "invalid_token" && h.underRunner:
+		return refuse("This call was not run, since the gateway has ended this run. Stop.")
 	case errors.Is(err, errEnded):
 	case err != nil:
 		h.warn(err)
@@ -75,7 +83,7 @@ func greeting(s client.Session) string {
 // prompt's text or a tool's input.
 func (h *hook) sessionEvent() client.SessionEvent {
 	e := client.SessionEvent{
-		Client: h.dialect.name, SessionID: h.session, Mirror: h.Mirror, Call: h.tool.id(),
+		Client: h.dialect.name, SessionID: h.session, Mirror: h.Mirror, KeepParked: h.keeps(), Call: h.tool.id(),
 		Dir: h.project, Namespace: repo.Namespace(h.project), Branch: richtext.Cut(repo.Branch(h.project), maxBranch),
 	}
 	if p, found := proc.Client(); found {

@@ -70,14 +70,19 @@ func (r *run) clients() []*client {
 	return []*client{r.claude(), r.codex(), r.cursor(), r.gemini(), r.kiro()}
 }
 
+// eventsOf returns the events of Claude Code or of Codex, which has all but one of them.
+func eventsOf(client string) []event {
+	return slices.DeleteFunc([]event{
+		{"SessionStart", watches}, {"UserPromptSubmit", watches}, {"PreToolUse", gates}, {"PermissionRequest", prompts},
+		{"PostToolUse", watches}, {"PostToolUseFailure", watches}, {"Stop", watches}, {"SessionEnd", leaves},
+	}, func(e event) bool { return client == "codex" && e.name == "PostToolUseFailure" })
+}
+
 func (r *run) claude() *client {
 	c := &client{
 		name: "claude", title: "Claude Code", programs: []string{"claude"},
 		userDir: r.dirFrom("CLAUDE_CONFIG_DIR", filepath.Join(r.userHome, ".claude")),
-		events: []event{
-			{"SessionStart", watches}, {"UserPromptSubmit", watches}, {"PreToolUse", gates}, {"PermissionRequest", prompts},
-			{"PostToolUse", watches}, {"PostToolUseFailure", watches}, {"Stop", watches}, {"SessionEnd", leaves},
-		},
+		events:  eventsOf("claude"),
 	}
 	local, user := filepath.Join(r.root, ".claude", "settings.local.json"), filepath.Join(c.userDir, "settings.json")
 	server := r.server(c, filepath.Join(r.root, ".mcp.json"), filepath.Join(r.dirFrom("CLAUDE_CONFIG_DIR", r.userHome), ".claude.json"))
@@ -90,10 +95,7 @@ func (r *run) codex() *client {
 	c := &client{
 		name: "codex", title: "Codex", programs: []string{"codex"},
 		userDir: r.dirFrom("CODEX_HOME", filepath.Join(r.userHome, ".codex")),
-		events: []event{
-			{"SessionStart", watches}, {"UserPromptSubmit", watches}, {"PreToolUse", gates}, {"PermissionRequest", prompts},
-			{"PostToolUse", watches}, {"Stop", watches}, {"SessionEnd", leaves},
-		},
+		events:  eventsOf("codex"),
 	}
 	// In a linked worktree, Codex reads the hooks of the main one.
 	main := mainCheckout(r.root)

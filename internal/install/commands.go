@@ -37,6 +37,9 @@ func (r *run) wakeLine(c *client) string {
 
 func (r *run) hookCall(c *client) string {
 	line := r.call("hook", c.name, "--wait", shortDuration(r.Wait))
+	if r.supplied {
+		line += " --supplied --patience 5s"
+	}
 	if r.Mirror {
 		line += " --mirror"
 	}

@@ -50,7 +50,7 @@ func (r *run) entry(c *client, ev event) any {
 	if ev.role == gates {
 		h.OnFailure = "block"
 	}
-	if c.name == "claude" && (ev.name == "Stop" || ev.name == "SessionStart") {
+	if c.name == "claude" && !r.supplied && (ev.name == "Stop" || ev.name == "SessionStart") {
 		return group{[]handler{h, {Type: h.Type, Command: r.wakeLine(c), Timeout: int64(r.timeout(prompts).Seconds()), AsyncRewake: true}}}
 	}
 	return group{[]handler{h}}

@@ -58,6 +58,7 @@ type run struct {
 	listed   map[string][]string // what git tracks under a path
 	findings []Finding
 	errs     []error
+	supplied bool // the hooks are for a runner's command line
 }
 
 func newRun(m Machine, o Options) (*run, error) {

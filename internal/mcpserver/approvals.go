@@ -101,7 +101,7 @@ func (c *call) await(ctx context.Context, a client.Approval, deadline time.Time)
 			return c.reportWithQuestions(ctx, a)
 		}
 		wait := time.Until(deadline).Round(time.Millisecond)
-		if wait <= 0 {
+		if wait <= 0 || c.self.parks {
 			break
 		}
 		next, err := c.self.gateway.WaitApproval(ctx, a.ID, wait, seen)
@@ -154,8 +154,12 @@ func (c *call) report(ctx context.Context, a client.Approval) error {
 		}
 		c.receipt.outcome, c.decided = a.ID, a.ThreadID
 	}
+	next := nextStep(a, time.Now())
+	if a.Status == client.Pending && c.self.parks {
+		next = "It is still pending, so do not go ahead. End your turn now: you will be resumed with the decision."
+	}
 	return c.show(approvalView{
-		ID: a.ID, Status: a.Status, Next: nextStep(a, time.Now()), Title: a.Title, Command: a.Action, Dir: a.Dir, Approvers: a.Approvers,
+		ID: a.ID, Status: a.Status, Next: next, Title: a.Title, Command: a.Action, Dir: a.Dir, Approvers: a.Approvers,
 		DecidedBy: a.DecidedBy, Note: safetext.Prose(a.Note), ThreadID: a.ThreadID, ExpiresAt: a.ExpiresAt, Warnings: a.Warnings,
 	})
 }

@@ -38,9 +38,11 @@ type agent struct {
 	client.Agent
 
 	gateway *client.Client
+	// parks says that a runner started it, and will again when its request ends.
+	parks bool
 }
 
-func being(c *client.Client, a client.Agent) agent { return agent{a, c.Being(a.ID)} }
+func being(c *client.Client, a client.Agent) agent { return agent{Agent: a, gateway: c.Being(a.ID)} }
 
 // server serves one stdio connection, or one HTTP request.
 type server struct {

@@ -73,7 +73,9 @@ func (l *stdioLink) clientName(req mcp.Request) string {
 
 func (l *stdioLink) agent(ctx context.Context, req *mcp.CallToolRequest) (agent, error) {
 	name := l.clientName(req)
-	return l.sessions.current(ctx, name, sessionIDs(name, req.Params.Meta, l.Getenv))
+	self, err := l.sessions.current(ctx, name, sessionIDs(name, req.Params.Meta, l.Getenv))
+	_, self.parks = handoff.RunOf(l.Getenv)
+	return self, err
 }
 
 // scope is the one that a hook will present when the agent tries the command.

@@ -44,6 +44,9 @@ var tools = sync.OnceValue(func() []tool {
 		define("relay_send", writes, relaySend,
 			`Send a message to a relay subject, such as relay.agent.backend.<id>; agent_list gives each agent's. `+
 				`Use it to say where the answer should go, or to limit how far the message may be passed on. Otherwise prefer message_send.`),
+		define("ask_agent", reads, askAgent,
+			`Put one question to another agent or a project, and get its answer as text. Use it for what they know and you do not. `+
+				`They are started afresh for it and only read, so it cannot get anything done: send a message for that.`),
 		define("thread_show", reads, threadShow,
 			`Read a conversation that you are part of, oldest message first. Use it for the context of a message before you answer.`),
 		define("agent_list", reads, agentList,

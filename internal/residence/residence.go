@@ -21,6 +21,9 @@ import (
 	"github.com/coordigent/coordigent/internal/home"
 )
 
+// AgentsFolder is the folder in COORD_HOME that holds the agents' own.
+const AgentsFolder = "agents"
+
 // The files in an agent's folder.
 const (
 	SoulFile     = "soul.md"
@@ -83,7 +86,7 @@ func Of(dir home.Dir, agentID string) (Folder, error) {
 	if id, err := uuid.Parse(agentID); err != nil || id.String() != agentID {
 		return Folder{}, fmt.Errorf("%.64q is not an agent's id", agentID)
 	}
-	return Folder{home.Dir(filepath.Join(dir.Path("agents"), agentID))}, nil
+	return Folder{home.Dir(filepath.Join(dir.Path(AgentsFolder), agentID))}, nil
 }
 
 // Register lets this machine's runner start the agent.

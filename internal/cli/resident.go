@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/repo"
+	"github.com/coordigent/coordigent/internal/residence"
+)
+
+func (a *app) agentCreateCommand() *cobra.Command {
+	var (
+		spec client.NewAgent
+		how  residence.Registration
+	)
+	cmd := &cobra.Command{
+		Use: "create NAME", Short: "Register an agent that you own", Args: takes(1, 1),
+		Long: `Register an agent that you own.
+
+With --client or --run, a message wakes it: this machine's runner starts it in its
+folder. With a client and no folder, it has only the message tools. With neither
+flag it is a mailbox.`,
+		Example: `coord agent create api --dir ~/projects/backend --client claude
+coord agent create health --client claude --knowledge ~/notes/health
+coord agent create echo --run 'tail -n 20'`,
+		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+			spec.Name, spec.Namespace = args[0], cmp.Or(spec.Namespace, repo.Namespace(how.Dir))
+			return a.printAgent(a.register(ctx, c, spec, how))
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&spec.Namespace, "namespace", "", "its namespace (default: the repository of --dir or of this folder, else \"default\")")
+	flags.StringVar(&spec.Username, "username", "", "a second name (default: NAME)")
+	flags.StringVar(&how.Dir, "dir", "", "the `FOLDER` it works in")
+	flags.StringVar(&how.Client, "client", "", "the `CLIENT` to start: "+strings.Join(residence.Clients, ", "))
+	flags.StringVar(&how.Run, "run", "", "a shell `COMMAND` that reads the prompt and prints the answer; with --client, the one that starts the client")
+	flags.StringVar(&how.Knowledge, "knowledge", "", "a `FOLDER` whose most relevant sections go into its prompt")
+	return cmd
+}
+
+// register makes an agent on the gateway and, unless it is a mailbox, lets this
+// machine's runner start it.
+func (a *app) register(ctx context.Context, c *client.Client, spec client.NewAgent, how residence.Registration) (agent client.Agent, err error) {
+	if how.Dir, err = realFolder("--dir", how.Dir); err != nil {
+		return agent, err
+	}
+	if how.Knowledge, err = realFolder("--knowledge", how.Knowledge); err != nil {
+		return agent, err
+	}
+	if how.Client = strings.ToLower(strings.TrimSpace(how.Client)); how.Run != "" {
+		how.Client = cmp.Or(how.Client, residence.Command)
+	}
+	spec.Dir, spec.Client = how.Dir, how.Client
+	switch {
+	case how.Client == "" && how.Knowledge != "":
+		return agent, usagef("--knowledge needs something to read it; add --client or --run")
+	case how.Client == "":
+		return c.CreateAgent(ctx, spec)
+	}
+	if err := how.Check(); err != nil {
+		return agent, usageError{err}
+	}
+	if agent, err = c.CreateAgent(ctx, spec); err != nil {
+		return agent, err
+	}
+	folder, err := a.folderOf(agent)
+	if err == nil {
+		err = folder.Register(how)
+	}
+	if err != nil {
+		_, undoErr := c.RemoveAgent(ctx, agent.ID)
+		return client.Agent{}, errors.Join(fmt.Errorf("the agent could not be registered on this machine: %w", err), undoErr)
+	}
+	return agent, nil
+}
+
+// realFolder resolves links, since that is how a client names the folder it is in.
+func realFolder(flag, dir string) (string, error) {
+	if dir == "" {
+		return "", nil
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s %s is not a folder; create it, or name another", flag, dir)
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+func (a *app) folderOf(agent client.Agent) (residence.Folder, error) {
+	dir, err := home.Find(a.getenv("COORD_HOME"))
+	if err != nil {
+		return residence.Folder{}, err
+	}
+	return residence.Of(dir, agent.ID)
+}
+
+func (a *app) unregister(agent client.Agent) error {
+	folder, err := a.folderOf(agent)
+	if err != nil {
+		return err
+	}
+	return folder.Unregister()
+}
+
+// filesOf says where an agent's prompt files go, if this machine starts it.
+func (a *app) filesOf(agent client.Agent) string {
+	folder, err := a.folderOf(agent)
+	if err != nil {
+		return ""
+	}
+	if _, registered, _ := folder.Registration(); !registered {
+		return ""
+	}
+	return string(folder.Dir)
+}
+
+func (a *app) pauseCommand() *cobra.Command {
+	return a.brakeCommand("pause", "End an agent's runs, and refuse its tool calls until it is resumed", "Paused %s. Mail waits until `coord resume`.", (*client.Client).Pause)
+}
+
+func (a *app) resumeCommand() *cobra.Command {
+	return a.brakeCommand("resume", "Let a paused agent go on", "Resumed %s.", (*client.Client).Resume)
+}
+
+func (a *app) brakeCommand(verb, short, done string, do func(*client.Client, context.Context, string) (client.Paused, error)) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " AGENT|all", Short: short, Example: "coord " + verb + " all", Args: takes(1, 1),
+		Long: short + `. "all" is all of your agents; for the admin, everybody's.` + agentHelp,
+		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+			result, err := do(c, ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.result(result, func() { a.print(done, result.Agents) })
+		}),
+	}
+}

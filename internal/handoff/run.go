@@ -1,0 +1,44 @@
+package handoff
+
+import "encoding/json"
+
+// RunVariable is how a runner tells the coord commands under a run about it.
+const RunVariable = "COORDIGENT_RUN"
+
+// Reach is which tools a run may use.
+type Reach string
+
+// The reaches.
+const (
+	AnyTool      Reach = "any"
+	ReadingTools Reach = "reading" // and Coordigent's own
+	MessageTools Reach = "messages"
+)
+
+// Run is what those commands must know. With it, they park where they would wait.
+type Run struct {
+	// Origin is the same in all the runs of one piece of work.
+	Origin string `json:"origin"`
+	Reach  Reach  `json:"reach"`
+	// Hooked names the client whose hooks the runner supplies, if it does. Those
+	// that `coord init` installed then stand back, or each call would ask twice.
+	Hooked string `json:"hooked,omitempty"`
+	// Defer says that the client can stop at a call, and make it again on resuming.
+	Defer bool `json:"defer,omitempty"`
+}
+
+// Variable returns the run as an entry of an environment.
+func (r Run) Variable() string {
+	data, _ := json.Marshal(r) // plain values cannot fail
+	return RunVariable + "=" + string(data)
+}
+
+// RunOf returns the run that a process is under, if any. A variable that cannot be
+// read stands for the narrowest.
+func RunOf(getenv func(string) string) (r Run, under bool) {
+	text := getenv(RunVariable)
+	if text != "" && json.Unmarshal([]byte(text), &r) != nil {
+		r = Run{Reach: MessageTools}
+	}
+	return r, text != ""
+}

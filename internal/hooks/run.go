@@ -1,0 +1,87 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/handoff"
+	"github.com/coordigent/coordigent/internal/policy"
+	"github.com/coordigent/coordigent/internal/residence"
+)
+
+var errParked = errors.New("the run parks where a session would wait")
+
+// standsBack reports whether a runner has supplied the hook that does this one's work.
+func (h *hook) standsBack() bool { return h.underRunner && h.run.Hooked == h.Client && !h.Supplied }
+
+// outOfReach refuses a tool that the run may not use, whatever the policy says.
+func (h *hook) outOfReach() (outcome, bool) {
+	ours := strings.HasPrefix(h.tool.Tool, "mcp__coord__") || strings.HasPrefix(h.tool.Tool, "mcp_coord_")
+	// Codex reads through its shell, which the runner has put in a read-only sandbox.
+	reads := h.tool.Kind == policy.Read || h.tool.Kind == policy.Shell && h.run.Hooked == "codex"
+	switch {
+	case !h.underRunner || h.run.Reach == handoff.AnyTool || ours || h.run.Reach == handoff.ReadingTools && reads:
+		return outcome{}, false
+	case h.run.Reach == handoff.ReadingTools:
+		return refuse("You are only answering a question, so this call was not run. Read what you need, and say in your answer what should be done."), true
+	}
+	return refuse("You have no folder to work in, and only Coordigent's tools, so this call was not run."), true
+}
+
+// settled is await for a run, which waits for nobody.
+func (h *held) settled() error {
+	i := slices.IndexFunc(h.approvals, func(a client.Approval) bool { return !isPending(a) && a.Status != client.Approved })
+	if i < 0 {
+		return errParked
+	}
+	h.ended = h.approvals[i]
+	return errRefused
+}
+
+// parked ends the run at this call if the client can, and otherwise has the agent
+// end it.
+func (h *hook) parked() outcome {
+	if h.run.Defer && h.run.Hooked == h.Client && h.moment == beforeTool && !h.subagent {
+		return outcome{answer: answer{decision: deferred}}
+	}
+	return refuse("This call needs a person's approval, which is pending, so it was not run. That is not a denial. " +
+		"End your turn now, and do not look for a way round: you will be resumed with the decision. " +
+		"If it is approved, make exactly the same call again then.")
+}
+
+// lend lets this machine's runner resume the session, should its terminal close
+// with a card pending.
+func (h *hook) lend(a *agent) {
+	folder, err := residence.Of(h.home, a.AgentID)
+	if err = errors.Join(h.homeErr, err); err == nil {
+		if kept, _ := folder.Session(); kept == (residence.Session{ID: h.session}) {
+			return
+		}
+		err = errors.Join(folder.Register(residence.Registration{Client: h.dialect.name, Dir: h.project, Borrowed: true}),
+			folder.KeepSession(residence.Session{ID: h.session}))
+	}
+	if err != nil {
+		h.warn(errors.Join(errors.New("this session cannot be resumed once its terminal closes"), err))
+	}
+}
+
+// keeps reports whether the session outlives its terminal while a card is pending.
+func (h *hook) keeps() bool { return h.KeepParked && !h.underRunner && (h.moment != end || !h.cleared) }
+
+// closing tells a terminal that is closing, after which the card stays, from a
+// person who has interrupted the call.
+func (h *hook) closing(ctx context.Context) bool {
+	process := h.sessionEvent().Process
+	if !h.keeps() || process == nil {
+		return false
+	}
+	limit, cancel := context.WithTimeout(ctx, grace+pulse/2)
+	defer cancel()
+	alive, stop := whileAlive(limit, process)
+	defer stop()
+	<-alive.Done()
+	return limit.Err() == nil
+}

@@ -1,0 +1,35 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/coordigent/coordigent/internal/safetext"
+)
+
+// askPatience is under the time-out that coord init and the runner give a client.
+const askPatience = 4 * time.Minute
+
+type question struct {
+	Target   string `json:"target" jsonschema:"An agent's name, or project/SLUG for the agent of that project"`
+	Question string `json:"question" jsonschema:"With all the context it needs: it sees nothing of your conversation"`
+}
+
+func askAgent(ctx context.Context, c *call, in question) error {
+	if err := cmp.Or(require("target", in.Target), require("question", in.Question)); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	defer cancel()
+	answer, err := c.self.gateway.Ask(ctx, in.Target, in.Question)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("no answer came within %s; send a message instead, with message_send", askPatience)
+	} else if err != nil {
+		return err
+	}
+	answer.Reply = safetext.Prose(answer.Reply)
+	return c.show(answer)
+}
