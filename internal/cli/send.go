@@ -50,7 +50,7 @@ func (a *app) messageSendCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "send",
 		Short: "Send a message, on a new thread or an old one",
-		Long:  `Send a message. With --thread and no --to, an agent answers whoever last wrote to
+		Long: `Send a message. With --thread and no --to, an agent answers whoever last wrote to
 it there, and a person writes to all the thread's agents, unless one of them wrote
 to that person privately. With --reply-to ID, it answers that message.` + recipientHelp,
 		Example: `coord message send --as support-bot --to finance --subject "Refund 1042" --text "Was it paid?"
@@ -81,18 +81,10 @@ coord message send --as finance --thread THREAD_ID --text "Yes, on Monday."`,
 // that keeps the message from going twice.
 func (a *app) send(ctx context.Context, c *client.Client, m client.NewMessage) (client.Sent, error) {
 	if m.Text == "-" {
-		const limit = 1 << 20
-		data, err := io.ReadAll(io.LimitReader(a.stdin, limit))
-		if err == nil && len(data) == limit {
-			err = errors.New("it is over 1 MiB; put it in a file and send the path")
+		var err error
+		if m.Text, err = a.readStdin("message"); err != nil {
+			return client.Sent{}, err
 		}
-		if err == nil {
-			m.Text, err = textfile.Decode(data)
-		}
-		if err != nil {
-			return client.Sent{}, fmt.Errorf("cannot read the message from stdin: %w", err)
-		}
-		m.Text = strings.Trim(m.Text, "\n")
 	}
 	m.Namespace = repo.Namespace(".")
 	c = c.WithIdempotencyKey(rand.Text())
@@ -101,6 +93,22 @@ func (a *app) send(ctx context.Context, c *client.Client, m client.NewMessage) (
 		return c.Send(ctx, m)
 	}
 	return sent, err
+}
+
+// readStdin returns the text of an argument that was given as "-".
+func (a *app) readStdin(what string) (text string, err error) {
+	const limit = 1 << 20
+	data, err := io.ReadAll(io.LimitReader(a.stdin, limit))
+	if err == nil && len(data) == limit {
+		err = errors.New("it is over 1 MiB; put it in a file and send the path")
+	}
+	if err == nil {
+		text, err = textfile.Decode(data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read the %s from stdin: %w", what, err)
+	}
+	return strings.Trim(text, "\n"), nil
 }
 
 func (a *app) printSent(sent client.Sent) {
