@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,16 +35,9 @@ func markerPaths() (paths []string) {
 
 // markersIn returns the markers among a folder's entries, and the client that
 // they point to.
-func markersIn(dir string, entries []fs.DirEntry) (found []string, client string) {
-	// All start with a dot or a capital, which spares most files the comparisons.
-	var likely []fs.DirEntry
-	for _, e := range entries {
-		if e.Name()[0] <= 'Z' {
-			likely = append(likely, e)
-		}
-	}
+func markersIn(dir string, entries []child) (found []string, client string) {
 	for _, m := range markers {
-		if slices.ContainsFunc(likely, func(e fs.DirEntry) bool { return m.matches(dir, e) }) {
+		if slices.ContainsFunc(entries, func(e child) bool { return m.matches(dir, e) }) {
 			if found = append(found, m.path); client == "" {
 				client = m.client
 			}
@@ -54,14 +46,17 @@ func markersIn(dir string, entries []fs.DirEntry) (found []string, client string
 	return found, client
 }
 
-func (m marker) matches(dir string, e fs.DirEntry) bool {
+func (m marker) matches(dir string, e child) bool {
+	if !strings.HasPrefix(m.path, e.name) {
+		return false
+	}
 	name, inside, isFolder := strings.Cut(m.path, "/")
 	switch {
-	case e.Name() != name || isFolder && e.Type().IsRegular():
+	case e.name != name || isFolder && e.kind.IsRegular():
 		return false
 	case inside == "":
 		return true
 	}
 	_, err := os.Lstat(filepath.Join(dir, name, inside))
-	return err == nil && e.IsDir()
+	return err == nil && e.kind.IsDir()
 }

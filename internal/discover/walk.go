@@ -2,8 +2,6 @@ package discover
 
 import (
 	"context"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,7 +54,7 @@ func (w *walker) visit(ctx context.Context, dir string, depth int, cloned bool) 
 	}
 	entries, err := readDir(dir)
 	// A submodule's .git is a file, so it stays a part of its monorepo.
-	cloned = cloned || depth > 0 && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && e.Name() == ".git" })
+	cloned = cloned || depth > 0 && slices.ContainsFunc(entries, func(e child) bool { return e.kind.IsDir() && e.name == ".git" })
 	found, client := markersIn(dir, entries)
 
 	w.mu.Lock()
@@ -69,22 +67,12 @@ func (w *walker) visit(ctx context.Context, dir string, depth int, cloned bool) 
 	w.mu.Unlock()
 
 	for _, e := range entries {
-		if depth == maxDepth || !e.IsDir() || e.Name()[0] == '.' || slices.Contains(skippedFolders, e.Name()) {
+		if depth == maxDepth || !e.kind.IsDir() || e.name[0] == '.' || slices.Contains(skippedFolders, e.name) {
 			continue
 		}
-		child := filepath.Join(dir, e.Name())
-		if !w.readers.TryGo(func() error { w.visit(ctx, child, depth+1, cloned); return nil }) {
-			w.visit(ctx, child, depth+1, cloned)
+		below := filepath.Join(dir, e.name)
+		if !w.readers.TryGo(func() error { w.visit(ctx, below, depth+1, cloned); return nil }) {
+			w.visit(ctx, below, depth+1, cloned)
 		}
 	}
-}
-
-// readDir is os.ReadDir without the sorting.
-func readDir(dir string) ([]fs.DirEntry, error) {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return f.ReadDir(-1)
 }

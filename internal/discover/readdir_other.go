@@ -1,0 +1,5 @@
+//go:build !linux
+
+package discover
+
+func readDir(dir string) ([]child, error) { return readDirAnywhere(dir) }
