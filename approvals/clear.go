@@ -40,6 +40,9 @@ type Attempt struct {
 	// NoteByMail says that the client has no way to show an approver's note
 	// with the clearance.
 	NoteByMail bool
+	// Resumes is the request whose outcome the agent was started for. If that
+	// refused this very action, it is the answer, and nobody is asked again.
+	Resumes ID
 }
 
 // need is a requirement whose approvers have been looked up.
@@ -65,6 +68,10 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 	if err := checkAttempt(a.Secret); err != nil {
 		return false, nil, err
 	}
+	agent, _ := relay.GetAgent(tx, relay.AgentID(caller.Agent))
+	if err := relay.RequireUnpaused(tx, agent.Party()); err != nil {
+		return false, nil, err
+	}
 	needs, err := s.needs(tx, caller.Person, a.Requirements)
 	if err != nil {
 		return false, nil, err
@@ -74,16 +81,21 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 	}
 
 	known := sameCall(tx, caller.Agent, a)
+	if r, _ := Load(tx, a.Resumes); r.Agent.ID == caller.Agent && r.Status != Approved && r.Action.Digest() == a.Action.Digest() {
+		return false, append(slices.DeleteFunc(known, func(r Request) bool { return r.Status != Pending }), r), nil
+	}
+	asked := a.Call
+	asked.Prompt = asked.Prompt && caller.Run == "" // a run has no terminal to answer in
 	var held, awaited []Request
 	for _, n := range needs {
 		if i := slices.IndexFunc(known, func(r Request) bool { return n.metBy(tx, r) }); i >= 0 {
 			held = include(held, known[i])
 			continue
 		}
-		i := slices.IndexFunc(known, func(r Request) bool { return n.askedBy(tx, r, a.Call) })
+		i := slices.IndexFunc(known, func(r Request) bool { return n.askedBy(tx, r, asked) })
 		if i < 0 {
 			r, err := s.Create(tx, caller, Spec{
-				Title: a.Title, Detail: n.Reason, Action: a.Action, Life: n.Life, Approvers: n.Approvers, Quorum: n.Quorum, call: a.Call,
+				Title: a.Title, Detail: n.Reason, Action: a.Action, Life: n.Life, Approvers: n.Approvers, Quorum: n.Quorum, call: asked,
 			})
 			if err != nil {
 				return false, nil, err
@@ -96,7 +108,7 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 		return false, awaited, nil
 	}
 	for i, r := range held {
-		if r.Grant.open() {
+		if r.Grant.Open() {
 			held[i] = s.spend(tx, r, a.Secret)
 			if a.NoteByMail && r.Outcome.DeliveredAt.IsZero() {
 				s.mailNote(tx, r)
@@ -151,7 +163,7 @@ func (a Approvers) breadth() int {
 func (n need) metBy(tx *store.Tx, r Request) bool {
 	now := tx.Now()
 	fresh := now.Before(r.CreatedAt.Add(cmp.Or(n.Life, DefaultLife))) || now.Before(r.Outcome.At.Add(minGrantLife))
-	usable := r.Grant.open() && now.Before(r.Grant.LapsesAt) && fresh || r.Allowance.Open() && now.Before(r.Allowance.Until)
+	usable := r.Grant.Open() && now.Before(r.Grant.LapsesAt) && fresh || r.Allowance.Open() && now.Before(r.Allowance.Until)
 	if !usable || !n.approvers.Include(r.Outcome.By.ID) {
 		return false
 	}
@@ -197,6 +209,16 @@ func (s *Service) WithdrawPrompts(tx *store.Tx, agent relay.AgentID, key string)
 		if r.Status == Pending && r.Call.Prompt && (key == "" || key == r.Call.Key) {
 			r = s.end(tx, r, Cancelled, Outcome{Note: "answered in the terminal"})
 			s.relay.MarkDelivered(tx, r.Agent, string(r.Outcome.Message)) // it is no news to the agent
+		}
+	}
+}
+
+// DetachPrompts leaves an agent's prompts to chat alone, since its terminal has closed.
+func (s *Service) DetachPrompts(tx *store.Tx, agent relay.AgentID) {
+	for _, r := range requests.All(tx, pendings.Of(string(agent)).Peek(tx, store.Span{}).Members) {
+		if r.Status == Pending && r.Call.Prompt {
+			r.Call.Prompt, r.ShowAt = false, time.Time{}
+			s.save(tx, r)
 		}
 	}
 }

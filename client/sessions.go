@@ -50,6 +50,9 @@ type SessionEvent struct {
 	Branch    string   `json:"branch,omitempty" maxLength:"500"`
 	Process   *Process `json:"process,omitempty" doc:"The client's process. The session ends with it"`
 	Mirror    bool     `json:"mirror,omitempty" doc:"Give the session a thread in its owner's private chat"`
+	// KeepParked keeps the session when its client goes with a request pending. The
+	// outcome is then offered to a runner.
+	KeepParked bool `json:"keep_parked,omitempty" doc:"Keep the session if its client goes with a request pending"`
 
 	Call     string `json:"call,omitempty" maxLength:"200" doc:"The same in each event and clearance about one tool call"`
 	Text     string `json:"text,omitempty"`
@@ -112,12 +115,12 @@ func (c *Client) WaitWake(ctx context.Context, listener string, wait time.Durati
 	return call[Wake](ctx, c, request{method: http.MethodGet, path: "/api/session/wake", query: query, wait: wait})
 }
 
-// Task is what an agent says that it is working on.
-type Task struct {
+// TaskLine is what an agent says that it is working on.
+type TaskLine struct {
 	Task string `json:"task" maxLength:"200" doc:"One line, which everybody on the gateway can see"`
 }
 
 // SetTask sets the calling agent's task line.
 func (c *Client) SetTask(ctx context.Context, task string) (Agent, error) {
-	return call[Agent](ctx, c, request{method: http.MethodPut, path: "/api/session/task", body: Task{task}})
+	return call[Agent](ctx, c, request{method: http.MethodPut, path: "/api/session/task", body: TaskLine{task}})
 }

@@ -40,6 +40,9 @@ func (r *run) hookCall(c *client) string {
 	if r.Patience > 0 {
 		line += " --patience " + r.Patience.String()
 	}
+	if r.supplied {
+		line += " --supplied"
+	}
 	if r.Mirror {
 		line += " --mirror"
 	}

@@ -64,6 +64,7 @@ type run struct {
 	listed   map[string][]string // git's answers
 	findings []Finding
 	errs     []error
+	supplied bool // the hooks are for a runner's command line
 }
 
 func newRun(m Machine, o Options) (*run, error) {
