@@ -44,10 +44,7 @@ func agentName(text string) string {
 	if name, err := names.Agent(text); err == nil {
 		return name
 	}
-	if slug := names.Slug(text); slug != names.DefaultNamespace {
-		return slug
-	}
-	return ""
+	return names.Latin(text)
 }
 
 // namespace is the first folder under the root, unless that would split a

@@ -3,8 +3,11 @@
 package names
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/coordigent/coordigent/internal/fault"
 )
@@ -47,12 +50,22 @@ func spelled(typed string) (string, bool) {
 		strings.Contains(alphanumeric, name[:1]) && strings.Trim(name, alphanumeric+"-_") == ""
 }
 
-// Slug turns any text, such as a folder's name, into a namespace.
+// Slug turns any text, such as a folder's name, into a namespace. A name in
+// another script gets a digest, or all such projects would share one namespace
+// and reach each other without a rule.
 func Slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !strings.ContainsRune(alphanumeric, r) })
-	if len(words) == 0 {
+	if slug := Latin(text); slug != "" {
+		return slug
+	}
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return DefaultNamespace
 	}
+	return fmt.Sprintf("x-%.4x", sha256.Sum256([]byte(strings.ToLower(text))))
+}
+
+// Latin joins the runs of a-z and 0-9 in text with '-'. It is "" if there are none.
+func Latin(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !strings.ContainsRune(alphanumeric, r) })
 	slug := strings.Join(words, "-")
 	return strings.TrimSuffix(slug[:min(len(slug), maxLen)], "-")
 }
