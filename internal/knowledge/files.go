@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -40,7 +41,10 @@ func readFiles(ctx context.Context, folder string, each func(file, text string))
 		case !entry.Type().IsRegular() || hidden(entry):
 			return nil
 		}
-		text := readText(root, path)
+		text, err := readText(root, path)
+		if err != nil {
+			return fmt.Errorf("cannot search %s in the knowledge folder %s: %w", path, folder, err)
+		}
 		if files, size = files+1, size+len(text); files > maxFiles || size > maxFolderBytes {
 			return fmt.Errorf("the knowledge folder %s has more than %d files or %d MiB of text; give --knowledge a smaller folder",
 				folder, maxFiles, maxFolderBytes>>20)
@@ -59,15 +63,26 @@ func unreadable(folder string, err error) error {
 	return fmt.Errorf("cannot read the knowledge folder %s (%w); restore it, or give --knowledge another", folder, err)
 }
 
-// readText returns "" for a file that is too large, unreadable or not text.
-func readText(root *os.Root, path string) string {
-	if info, err := root.Stat(path); err != nil || info.Size() > maxFileBytes {
-		return ""
+// readText returns "" for a file that is too large, unreadable or not text. A
+// Markdown file is surely meant to be read, so there each of those is an error.
+func readText(root *os.Root, path string) (text string, err error) {
+	limit := int64(maxFileBytes)
+	if isMarkdown(path) {
+		limit = maxFolderBytes
 	}
-	data, err := root.ReadFile(path)
-	if err != nil {
-		return ""
+	info, err := root.Stat(path)
+	if err == nil && info.Size() > limit {
+		err = fmt.Errorf("it is over %d MiB; divide it", limit>>20)
 	}
-	text, _ := textfile.Decode(data) // empty on an error
-	return text
+	var data []byte
+	if err == nil {
+		data, err = root.ReadFile(path)
+	}
+	if err == nil {
+		text, err = textfile.Decode(data)
+	}
+	if !isMarkdown(path) || errors.Is(err, fs.ErrNotExist) { // an editor may be saving it
+		return text, nil
+	}
+	return text, err
 }

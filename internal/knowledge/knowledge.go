@@ -2,9 +2,10 @@
 // question.
 //
 // It keeps no index: each search reads the files, so an edit counts at once. It
-// skips links, dot-files, dependency folders, files over 1 MiB, and whatever is
-// not UTF-8 or UTF-16 text. A folder with more than 20,000 other files or 32 MiB
-// of text is refused, since an answer from part of it would mislead.
+// skips links, dot-files, dependency folders and, unless they are Markdown, files
+// that are over 1 MiB or not UTF-8 or UTF-16 text. A folder with a Markdown file
+// that cannot be read, or with more than 20,000 files or 32 MiB of text, is
+// refused, since an answer from part of it would mislead.
 package knowledge
 
 import (

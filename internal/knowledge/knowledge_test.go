@@ -166,13 +166,24 @@ func TestOnlyTheFoldersOwnTextIsRead(t *testing.T) {
 	}
 }
 
+func TestALargeMarkdownFileIsSearched(t *testing.T) {
+	dir := files{"manual.md": strings.Repeat(" ", 1<<20) + "\n# Animals\nwalrus"}.in(t, t.TempDir())
+	if got := cited(search(t, dir, "walrus", 9000)); !slices.Equal(got, []string{"manual.md#Animals"}) {
+		t.Errorf("found %q", got)
+	}
+}
+
 func TestASearchSaysWhyItCannotGoOn(t *testing.T) {
 	large := files{}
 	for i := range 33 {
 		large[fmt.Sprint(i)] = strings.Repeat(" ", 1<<20)
 	}
 	dir := large.in(t, t.TempDir())
-	for folder, want := range map[string]string{dir: "smaller folder", filepath.Join(dir, "gone"): "restore it"} {
+	latin1 := files{"menu.md": "# Menu\ncaf\xe9"}.in(t, t.TempDir())
+	for folder, want := range map[string]string{
+		dir: "smaller folder", filepath.Join(dir, "gone"): "restore it",
+		latin1: "menu.md in the knowledge folder " + latin1 + ": line 2 is not valid UTF-8",
+	} {
 		if _, err := knowledge.Search(t.Context(), folder, "x", 100); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

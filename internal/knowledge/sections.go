@@ -14,7 +14,9 @@ import (
 
 const maxTitleChars = 120
 
-var markdownExtensions = []string{".md", ".markdown", ".mdx", ".mdc"}
+func isMarkdown(file string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".mdx", ".mdc"}, strings.ToLower(path.Ext(file)))
+}
 
 // heading is a title, and where its lines start and end in the file.
 type heading struct {
@@ -40,7 +42,7 @@ func sections(file, source string, pieceChars int) []Section {
 			found = append(found, Section{File: file, Heading: strings.Join(titles, " > "), Text: piece})
 		}
 	}
-	if slices.Contains(markdownExtensions, strings.ToLower(path.Ext(file))) {
+	if isMarkdown(file) {
 		for _, h := range headings(source) {
 			closeAt(h.start)
 			open = append(slices.DeleteFunc(open, func(o heading) bool { return o.level >= h.level }), h)
