@@ -188,6 +188,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 }
 
 func (c *Client) newRequest(ctx context.Context, r request) (*http.Request, error) {
+	if strings.Contains(r.path+"/", "//") {
+		return nil, errors.New("the name or id is empty; give one, and check any variable that should hold it")
+	}
 	var body bytes.Buffer
 	if r.body != nil {
 		encoder := json.NewEncoder(&body)

@@ -109,6 +109,7 @@ func TestEveryWayToNameAnAgent(t *testing.T) {
 	g.Run("agent", "create", "api")
 	g.Fail(1, []string{"msg", "api", "which?"}, "backend/api ("+api.ShortID+")", "front-end/api")
 	g.Fail(1, []string{"agent", "show", "nobody"}, "coord agent list")
+	g.Fail(1, []string{"agent", "show", ""}, "the name or id is empty")
 	g.Run("msg", "everyone", "this repository's")
 	g.gets("front-end/api", "alice: this repository's")
 

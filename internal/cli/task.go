@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -93,8 +94,7 @@ first, a word such as @daily, or an interval of 1s or more such as "@every 15m".
 	cmd.Flags().StringVar(&spec.DisplayName, "display-name", "", "a title for its threads (default: NAME)")
 	cmd.Flags().StringVar(&spec.MaxRuntime, "max-runtime", "", "end a run after this `DURATION`, such as 2h30m (default: the runner's limit)")
 	cmd.Flags().BoolVar(&disabled, "disabled", false, "do not start its schedule yet")
-	cmd.MarkFlagsOneRequired("target")
-	cmd.MarkFlagsOneRequired("prompt")
+	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("target"), cmd.MarkFlagRequired("prompt")))
 	return cmd
 }
 
