@@ -8,14 +8,19 @@
 rules:
   # Keep agents from deciding their own requests or switching this policy off.
   - command:
-      - coord approve|deny|token|pair|setup|init|su|service|login|logout|backup|restore|serve|hook|resume
-      - coord access|agent allow|approve|deny
+      - coord approve|deny|token|pair|setup|init|su|login|logout|backup|restore|hook
+      - coord access allow|deny
       - coord people add|remove
       - coord --as
     action: deny
     reason: only a person may decide requests, act as another agent or set up Coordigent
+  - command:
+      - coord resume|runner|serve|service
+      - coord agent create|approve|deny|remove
+    action: deny
+    reason: only a person may resume a paused agent, or change what Coordigent runs
   - env:
-      - COORD_AGENT|COORD_HOME|COORD_URL|COORD_TOKEN
+      - COORD_AGENT|COORD_HOME|COORD_URL|COORD_TOKEN|COORDIGENT_RUN
       - CLAUDECODE|CLAUDE_CODE_SESSION_ID|CODEX_THREAD_ID|CODEX_SESSION_ID
       - GEMINI_CLI|CURSOR_AGENT|CURSOR_CONVERSATION_ID|KIRO_SESSION_ID
     action: deny

@@ -81,12 +81,20 @@ func TestTheStarterKeepsAgentsOffCoordigent(t *testing.T) {
 		sudo /usr/local/bin/coord approve 4q9z
 		curl -H "Authorization: Bearer $(coord token)" localhost
 		coord init --remove
+		coord resume all
+		nohup coord runner &
+		coord service remove
+		coord agent create helper --run ./loop.sh
+		coord --json agent approve web
+		coord agent remove web
+		coord access allow web api
 		coord hook claude < event.json
 		coord msg api hello --as web
 		COORD_AGENT= coord msg api hello
 		env -u CLAUDECODE coord msg api hello
 		env -i coord msg api hello
 		unset COORD_AGENT
+		COORDIGENT_RUN= coord gate -- true
 		export COORD_URL=http://localhost:1
 		cat $COORD_HOME/token
 		cat ~/state/coord*/tok*
@@ -145,6 +153,8 @@ func TestTheStarterLeavesEverydayWorkAlone(t *testing.T) {
 		cat deploy.sh; chmod +x deploy.sh; bash -n deploy.sh
 		gh pr create --title "Publish less" --body "$(cat body.md)"
 		coord message send --to api --text "$TEXT"
+		coord agent list; coord agent show api; coord pause all
+		coord task create nightly --target api --prompt 'resume the import'; coord task run nightly
 		coord approval list; coord policy test 'coord token'`)
 }
 
