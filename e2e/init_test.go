@@ -256,11 +256,13 @@ func TestInitFindsTheClientsInUseAndKeepsTheirFlags(t *testing.T) {
 		t.Errorf("it found %q", got)
 	}
 
-	d.Run("init", "Cursor", "--mirror", "--wait", "20m", "--patience", "2s")
+	d.Run("init", "Cursor", "--mirror", "--keep-parked", "--wait", "20m", "--patience", "2s")
 	d.Run("init")
-	initHas(t, d.Read(".cursor/hooks.json"), "--wait 20m --patience 2s --mirror", `"timeout": 1500`)
-	initLacks(t, d.Read(".kiro/hooks/coord.json"), "--mirror", "20m", "--patience")
+	initHas(t, d.Read(".cursor/hooks.json"), "--wait 20m --patience 2s --mirror --keep-parked", `"timeout": 1500`)
+	initLacks(t, d.Read(".kiro/hooks/coord.json"), "--mirror", "--keep-parked", "20m", "--patience")
 	d.Run("init", "--mirror=false", "--patience", "0s")
+	initHas(t, d.Read(".cursor/hooks.json"), "--wait 20m --keep-parked ||")
+	d.Run("init", "--keep-parked=false")
 	initHas(t, d.Read(".cursor/hooks.json"), "--wait 20m ||")
 }
 

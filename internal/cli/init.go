@@ -18,7 +18,7 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	var want install.Options
 	var dryRun bool
-	hookFlags := []string{"mirror", "wait", "patience"}
+	hookFlags := []string{"mirror", "keep-parked", "wait", "patience"}
 	cmd := &cobra.Command{
 		Use:   "init [CLIENT…]",
 		Short: "Connect your coding clients: hooks, MCP server, status line and policy",
@@ -58,6 +58,7 @@ coord init --remove`,
 	flags.BoolVar(&want.Remove, "remove", false, "take coord out of the settings again")
 	flags.BoolVar(&want.Global, "global", false, "set up every folder, in your user-level settings")
 	flags.BoolVar(&want.Mirror, "mirror", false, "give each session a thread in chat")
+	flags.BoolVar(&want.KeepParked, "keep-parked", false, "keep a session, for a runner to resume, when its terminal closes with a card pending")
 	flags.DurationVar(&want.Wait, "wait", install.DefaultWait, "hold a tool call this long for a decision")
 	flags.DurationVar(&want.Patience, "patience", 0, "let a step that nothing gates wait this long for a distant gateway")
 	for _, name := range hookFlags {

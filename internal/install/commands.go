@@ -46,6 +46,9 @@ func (r *run) hookCall(c *client) string {
 	if r.Mirror {
 		line += " --mirror"
 	}
+	if r.KeepParked {
+		line += " --keep-parked"
+	}
 	return line
 }
 

@@ -12,7 +12,7 @@ import (
 // that a run which only mends a path does not end the mirroring. A file that came
 // with the repository has no say.
 func (r *run) keepFlags(c *client, given Options) {
-	r.Mirror, r.Wait, r.Patience = given.Mirror, given.Wait, given.Patience
+	r.Mirror, r.KeepParked, r.Wait, r.Patience = given.Mirror, given.KeepParked, given.Wait, given.Patience
 	hooks := c.parts[0]
 	for _, f := range r.hooked(c) {
 		if f != r.open(hooks.user) && r.tracked(hooks.root, f) {
@@ -20,12 +20,16 @@ func (r *run) keepFlags(c *client, given Options) {
 		}
 		flags := pflag.NewFlagSet("hook", pflag.ContinueOnError)
 		flags.SetOutput(io.Discard)
-		mirror, wait, patience := flags.Bool("mirror", false, ""), flags.Duration("wait", given.Wait, ""), flags.Duration("patience", 0, "")
+		mirror, keepParked := flags.Bool("mirror", false, ""), flags.Bool("keep-parked", false, "")
+		wait, patience := flags.Duration("wait", given.Wait, ""), flags.Duration("patience", 0, "")
 		if flags.Parse(parseLine(r.findHooks(f.json())[0].line).args) != nil {
 			continue // edited by hand into something else, and about to be rewritten
 		}
 		if slices.Contains(given.Keep, "mirror") {
 			r.Mirror = *mirror
+		}
+		if slices.Contains(given.Keep, "keep-parked") {
+			r.KeepParked = *keepParked
 		}
 		if slices.Contains(given.Keep, "wait") {
 			r.Wait = between(*wait, MinWait, MaxWait)

@@ -31,7 +31,9 @@ type Options struct {
 	Policy  string        // written to COORD_HOME if it has no policy
 
 	Patience time.Duration // how long an ungated step waits for the gateway; 0: the hook's default
-	// Keep names the flags (mirror, wait, patience) that the user did not give, and
+	// KeepParked keeps a session whose terminal closes with a card pending.
+	KeepParked bool
+	// Keep names the flags of the hooks that the user did not give, and
 	// that hooks which are already there keep.
 	Keep []string
 }
