@@ -1,9 +1,21 @@
 package handoff
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // RunVariable is how a runner tells the coord commands under a run about it.
 const RunVariable = "COORDIGENT_RUN"
+
+const (
+	// RunWait is how long a run's gated call rides out a gateway that is away. It
+	// never waits for a person.
+	RunWait = 2 * time.Minute
+	// RunPatience is the same for any other step. It suits a distant gateway, since
+	// nobody watches a run.
+	RunPatience = 5 * time.Second
+)
 
 // Reach is which tools a run may use.
 type Reach string

@@ -37,7 +37,7 @@ func (h *hook) gate(ctx context.Context) (outcome, error) {
 }
 
 func (h *hook) askByRule(ctx context.Context, verdict policy.Verdict) (outcome, error) {
-	call := client.ToolCall{NoteByMail: !slices.Contains(h.dialect.chances, beforeTool)}
+	call := client.ToolCall{Prompt: h.inRunner, NoteByMail: !slices.Contains(h.dialect.chances, beforeTool)}
 	for _, r := range verdict.Requirements {
 		requirement := client.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, Reason: h.tool.reason(r.Reason)}
 		if r.Expires > 0 {

@@ -41,7 +41,9 @@ type held struct {
 func (h *hook) hold(ctx context.Context, call client.ToolCall) (*held, error) {
 	// The signals stay caught until the process ends, so that it gets to answer.
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	if !h.inRunner {
+		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	}
 	ctx, interrupt := context.WithCancelCause(ctx)
 	defer interrupt(nil)
 	go func() {

@@ -63,6 +63,7 @@ type hook struct {
 
 	run         handoff.Run
 	underRunner bool
+	inRunner    bool // no process of its own, but a runner's answer to a Prompt
 }
 
 // outcome is an answer, and what goes with it.

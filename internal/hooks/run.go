@@ -17,13 +17,17 @@ var errParked = errors.New("the run parks where a session would wait")
 // standsBack reports whether a runner has supplied the hook that does this one's work.
 func (h *hook) standsBack() bool { return h.underRunner && h.run.Hooked == h.Client && !h.Supplied }
 
+// ours reports whether the tool is one of Coordigent's MCP server.
+func (t tool) ours() bool {
+	return strings.HasPrefix(t.Tool, "mcp__coord__") || strings.HasPrefix(t.Tool, "mcp_coord_")
+}
+
 // outOfReach refuses a tool that the run may not use, whatever the policy says.
 func (h *hook) outOfReach() (outcome, bool) {
-	ours := strings.HasPrefix(h.tool.Tool, "mcp__coord__") || strings.HasPrefix(h.tool.Tool, "mcp_coord_")
 	// Codex reads through its shell, which the runner has put in a read-only sandbox.
 	reads := h.tool.Kind == policy.Read || h.tool.Kind == policy.Shell && h.run.Hooked == "codex"
 	switch {
-	case !h.underRunner || h.run.Reach == handoff.AnyTool || ours || h.run.Reach == handoff.ReadingTools && reads:
+	case !h.underRunner || h.run.Reach == handoff.AnyTool || h.tool.ours() || h.run.Reach == handoff.ReadingTools && reads:
 		return outcome{}, false
 	case h.run.Reach == handoff.ReadingTools:
 		return refuse("You are only answering a question, so this call was not run. Read what you need, and say in your answer what should be done."), true

@@ -134,7 +134,7 @@ func (t tool) id() string {
 			does += q.Question + "\x00"
 		}
 	case t.Kind == policy.Shell:
-		does = t.Command + "\x00" + strconv.FormatBool(t.unsandboxed())
+		t.Tool, does = "", t.Command+"\x00"+strconv.FormatBool(t.unsandboxed()) // whatever its client calls a shell
 	case t.Kind == policy.Edit:
 		does = strings.Join(t.Paths, "\x00") + "\x00" + t.patch + t.input.text(contentFields...) + t.input.text(newFields...)
 	default:

@@ -2,22 +2,24 @@ package install
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
-	"time"
+	"strings"
+
+	"github.com/coordigent/coordigent/internal/handoff"
 )
 
-// suppliedWait is how long a run's hook rides out a gateway that is away. It never
-// waits for a person.
-const suppliedWait = 2 * time.Minute
-
-// suppliedPatience suits a distant gateway, since nobody watches a run's steps.
-const suppliedPatience = 5 * time.Second
+func supplier(clientName, binary string) (*run, *client) {
+	r := &run{place: &place{binary: binary}, Options: Options{Wait: handoff.RunWait, Patience: handoff.RunPatience}, supplied: true}
+	c := &client{name: clientName, events: slices.DeleteFunc(eventsOf(clientName), func(e event) bool { return e.role == leaves })}
+	return r, c
+}
 
 // RunSettings returns, as JSON, the hooks that a runner gives a client on its
 // command line, so that a folder which never saw coord init is gated too.
 func RunSettings(clientName, binary string) string {
-	r := &run{place: &place{binary: binary}, Options: Options{Wait: suppliedWait, Patience: suppliedPatience}, supplied: true}
-	c := &client{name: clientName, events: slices.DeleteFunc(eventsOf(clientName), func(e event) bool { return e.role == leaves })}
+	r, c := supplier(clientName, binary)
 	settings := struct {
 		// A repository's own settings could otherwise turn them off.
 		DisableAllHooks bool           `json:"disableAllHooks"`
@@ -45,3 +47,32 @@ func compact(value any) string {
 	data, _ := json.Marshal(value) // plain values cannot fail
 	return string(data)
 }
+
+// CodexRunConfig is RunSettings and RunServers for Codex, as values of its --config
+// flag. Codex skips those hooks until CodexTrust has vouched for them.
+func CodexRunConfig(binary string) []string {
+	r, c := supplier("codex", binary)
+	config := []string{"features.hooks=true"}
+	for _, ev := range c.events {
+		h := r.entry(c, ev).(group).Hooks[0]
+		hook := fmt.Sprintf("type=%s,command=%s,timeout=%d", tomlText(h.Type), tomlText(h.Command), h.Timeout)
+		if h.OnFailure != "" {
+			hook += ",onFailure=" + tomlText(h.OnFailure)
+		}
+		config = append(config, fmt.Sprintf("hooks.%s=[{hooks=[{%s}]}]", ev.name, hook))
+	}
+	return append(config, fmt.Sprintf(`mcp_servers.%s={enabled=true,command=%s,args=%s,env_vars=%s,tool_timeout_sec=%.0f,default_tools_approval_mode="approve"}`,
+		serverName, tomlText(binary), compact(serverArgs("codex")), compact(append(passedVariables(), handoff.RunVariable)), callTimeout.Seconds()))
+}
+
+// CodexTrust is the value of --config that trusts hooks, given their digests by
+// their keys.
+func CodexTrust(digests map[string]string) string {
+	var entries []string
+	for _, key := range slices.Sorted(maps.Keys(digests)) {
+		entries = append(entries, fmt.Sprintf("%s={enabled=true,trusted_hash=%s}", tomlText(key), tomlText(digests[key])))
+	}
+	return "hooks.state={" + strings.Join(entries, ",") + "}"
+}
+
+func tomlText(text string) string { return compact(text) } // TOML escapes as JSON does

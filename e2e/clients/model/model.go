@@ -94,9 +94,9 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request := format.read(body)
-	// A client also asks for titles and summaries, and offers no shell for those.
+	// A client also asks for titles and summaries, and offers no tools for those.
 	n, step := -1, Text("Untitled")
-	if _, inLoop := request.tool(format.shell("").name); inLoop {
+	if len(request.Tools) > 0 {
 		if n, step = m.stepFor(r.Context(), request); step == nil {
 			return
 		}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -41,10 +40,6 @@ func driveClaude(ctx context.Context, job Job) (string, error) {
 		return job.claude(ctx, job.Prompt)
 	}
 	return answer, err
-}
-
-func mentions(err error, phrases ...string) bool {
-	return err != nil && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
 }
 
 func (j *Job) claude(ctx context.Context, prompt string) (string, error) {

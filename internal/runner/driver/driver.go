@@ -4,6 +4,8 @@ package driver
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/handoff"
@@ -40,6 +42,16 @@ func Drive(ctx context.Context, job Job) (string, error) {
 	switch job.Client {
 	case "claude":
 		return driveClaude(ctx, job)
+	case "codex":
+		return driveCodex(ctx, job)
+	case "gemini":
+		return driveACP(ctx, job, "gemini", "--acp")
+	case "cursor":
+		return driveACP(ctx, job, "cursor-agent", "acp")
+	case "kiro":
+		return driveACP(ctx, job, "kiro-cli", "acp")
+	case residence.ACP:
+		return driveACP(ctx, job, "")
 	default:
 		return driveCommand(ctx, job)
 	}
@@ -50,4 +62,8 @@ func (j *Job) keep(s residence.Session) error {
 		return nil
 	}
 	return j.Keep(s)
+}
+
+func mentions(err error, phrases ...string) bool {
+	return err != nil && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
 }

@@ -5,18 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 )
 
-const (
-	// grace is how long an agent has between being told to stop and being killed.
-	grace     = 3 * time.Second
-	maxStdout = 8 << 20
-	maxStderr = 1500 // its end
-)
+// grace is how long an agent has between being told to stop and being killed.
+const grace = 3 * time.Second
 
 // process is an agent's program, ready to start.
 type process struct {
@@ -67,37 +63,30 @@ func (p process) run(ctx context.Context, stdin io.Reader, stdout io.Writer) err
 	return err
 }
 
-// head keeps the start of what is written to it.
-type head struct {
-	limit int
-	text  strings.Builder
-}
-
-func (h *head) Write(p []byte) (int, error) {
-	h.text.Write(p[:min(len(p), h.limit-h.text.Len())])
-	return len(p), nil
-}
-
-func (h *head) String() string { return strings.ToValidUTF8(h.text.String(), "\ufffd") }
-
-// tail keeps the last whole lines of what is written to it.
-type tail struct {
-	limit int
-	data  []byte
-	cut   bool
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	if t.data = append(t.data, p...); len(t.data) > t.limit {
-		t.data, t.cut = slices.Delete(t.data, 0, len(t.data)-t.limit), true
+// converse runs a program that is spoken to on stdin and answers on stdout. When
+// talk returns, the program has a little time to put its work away.
+func (p process) converse(ctx context.Context, talk func(to io.Writer, from io.Reader) error) error {
+	stdin, to, err := os.Pipe()
+	if err != nil {
+		return err
 	}
-	return len(p), nil
-}
+	from, stdout := io.Pipe()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	ended := make(chan error)
+	go func() {
+		err := p.run(running, stdin, stdout)
+		stdin.Close()
+		stdout.Close()
+		ended <- err
+	}()
 
-func (t *tail) String() string {
-	text := string(t.data)
-	if t.cut { // half a secret would no longer look like one to mask
-		_, text, _ = strings.Cut(text, "\n")
+	err = talk(to, from)
+	to.Close()
+	defer time.AfterFunc(grace, stop).Stop()
+	_, _ = io.Copy(io.Discard, from) // until the program has ended
+	if failure := <-ended; err != nil && failure != nil && running.Err() == nil {
+		return fmt.Errorf("%w\n%w", failure, err) // it died, which explains the silence
 	}
-	return strings.ToValidUTF8(strings.TrimSpace(text), "\ufffd")
+	return err
 }
