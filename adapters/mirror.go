@@ -35,6 +35,11 @@ func (h *Hub) messageSent(tx *store.Tx, m relay.Message) {
 	if len(h.lines) == 0 || m.Kind == relay.Decision {
 		return
 	}
+	if m.From.Kind == relay.PersonParty {
+		// If it was typed in chat, its handler seats the person again. If not, the
+		// answer must not go to a shared chat in which they spoke before.
+		seats.Delete(tx, seatKey(m.Thread, m.From.Owner))
+	}
 	show := func(chat chatKey, s showing) {
 		s.Message = m.ID
 		if s.Mirror {

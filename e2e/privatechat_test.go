@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/e2e/rig"
 	"github.com/coordigent/coordigent/internal/standin"
 )
@@ -96,4 +97,19 @@ func TestPlainTextGoesToTheAgentLastSpokenWith(t *testing.T) {
 		chat.Shows("only your text goes on")
 		g.gets("web", "alice: make it blue", "alice: see this")
 	})
+}
+
+func TestAnAnswerFollowsItsQuestionOutOfASharedChat(t *testing.T) {
+	t.Parallel()
+	g := relayMirrored(t, rig.Embedded, rig.SlackSocket)
+	chat := g.Chats[0]
+	thread := rig.Must(g.Client().RequestApproval(rig.Context(t), client.ApprovalRequest{Agent: "api", Title: "Drop users.fax"}))(t).ThreadID
+	chat.Reply(chat.Alice, chat.Card("Drop users.fax"), "tell me who reads it")
+	g.gets("api", "alice: tell me who reads it")
+	g.send("api", "", thread, "only billing")
+	relayEqual(t, "chat of the answer to a reply", chat.Shows("only billing").Chat, chat.Group)
+
+	g.Run("message", "send", "--thread", thread, "--text", "and between us?")
+	g.send("api", "", thread, "payroll too")
+	relayEqual(t, "chat of the answer to a terminal", chat.Shows("payroll too").Chat, chat.Alice)
 }
