@@ -115,8 +115,9 @@ func relayEqual[T comparable](tb testing.TB, what string, got, want T) {
 // relayHas expects words in text, in that order.
 func relayHas(tb testing.TB, text string, words ...string) {
 	tb.Helper()
-	rest, found := text, true
+	rest := text
 	for _, word := range words {
+		var found bool
 		if _, rest, found = strings.Cut(rest, word); !found {
 			tb.Fatalf("%q is missing or out of order in:\n%s", word, text)
 		}

@@ -97,19 +97,19 @@ func (w *world) send(from people.Caller, d relay.Draft) relay.Message {
 }
 
 // refuse expects a draft to be refused with a code, in all of words.
-func (w *world) refuse(from people.Caller, d relay.Draft, code string, words ...string) *fault.Error {
+func (w *world) refuse(from people.Caller, d relay.Draft, code string, words ...string) fault.Error {
 	w.t.Helper()
 	_, err := w.trySend(from, d)
 	return w.refused(err, code, words...)
 }
 
-func (w *world) refused(err error, code string, words ...string) *fault.Error {
+func (w *world) refused(err error, code string, words ...string) fault.Error {
 	w.t.Helper()
 	refusal, ok := fault.As(err)
 	if !ok || refusal.Code != code || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(refusal.Message, word) }) {
 		w.t.Fatalf("got %v (%s), want %s with %q", err, fault.Code(err), code, words)
 	}
-	return refusal
+	return *refusal
 }
 
 func (w *world) party(c people.Caller) relay.Party {

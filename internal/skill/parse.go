@@ -53,7 +53,7 @@ func (s *Skill) set(key string, node *yaml.Node) (err error) {
 	text := strings.TrimSpace(node.Value)
 	switch {
 	case node.Kind != yaml.ScalarNode || node.Style&yaml.TaggedStyle != 0:
-		return fmt.Errorf(`%s takes one plain value; put "quotes" around it if it holds a colon, brackets or a leading !`, key)
+		return fmt.Errorf(`%s takes one plain value; put "quotes" around it if it starts with ! or holds a colon or brackets`, key)
 	case strings.IndexAny(text, "“”‘’") == 0 && key != keyDescription && key != keyDisplayName:
 		return fmt.Errorf(`the %s is in curly quotes; use "straight" ones`, key)
 	case node.Tag == "!!null":

@@ -52,7 +52,7 @@ func (s Skill) Schedule() (Schedule, error) {
 		return Schedule{}, wrong(keyCron, "the cron holds a time zone; give that as the timezone")
 	}
 	const syntax = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.Extended | cron.DowOrDom
-	parsed, err := cron.NewParser(syntax).WithMaxSearchYears(searchYears).Parse(text)
+	parsed, err := cron.MustNewParser(syntax).WithMaxSearchYears(searchYears).Parse(text)
 	if err != nil {
 		return Schedule{}, wrong(keyCron, `the cron %.70q is wrong (%.150v); write minute, hour, day, month and weekday, such as "30 2 * * 1-5"`, s.Cron, err)
 	}
