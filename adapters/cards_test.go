@@ -177,7 +177,7 @@ func TestADeadChatIsReportedAndHoldsUpNoOther(t *testing.T) {
 			t.Errorf("the card is in chat %s", card.Chat)
 		}
 		pass(10 * time.Minute)
-		holds(t, strings.Join(w.current(r).Warnings, "\n"), "alice blocked the bot", "unblock it")
+		holds(t, strings.Join(w.current(r).Warnings, "\n"), "Alice blocked the bot. Unblock it")
 		holds(t, w.findings(), "unreachable since", "unblock it")
 
 		w.intercept(nil)
@@ -191,9 +191,9 @@ func TestADeadChatIsReportedAndHoldsUpNoOther(t *testing.T) {
 func TestAWaiterHearsOfACardThatIsHeldBack(t *testing.T) {
 	t.Parallel()
 	for _, failure := range []*Failure{
-		{Kind: Rejected, Cause: "refused"},
-		{Kind: RateLimited, Cause: "flood ban", RetryAfter: time.Hour},
-		{Kind: Transient, Cause: "no network"},
+		{Kind: Rejected, Cause: "Refused"},
+		{Kind: RateLimited, Cause: "Flood ban", RetryAfter: time.Hour},
+		{Kind: Transient, Cause: "No network"},
 	} {
 		t.Run(failure.Cause, func(t *testing.T) {
 			inWorld(t, setting{}, func(t *testing.T, w *world) {
