@@ -61,6 +61,7 @@ func TestServiceIsInstalledCheckedAndRemoved(t *testing.T) {
 
 	path, text := d.unit()
 	initHas(t, text, `/my tools %%h/coord" serve`+"\n", `Environment="COORD_HOME=`+d.home.Dir+`/100%% my state"`, "Restart=always", "WantedBy=default.target")
+	initHas(t, text, `Environment="PATH=`+d.Env["PATH"]+`"`)
 	initLacks(t, text, serviceSecret)
 
 	initLacks(t, d.With("LINGER", "yes").Run("service", "install"), "enable-linger")

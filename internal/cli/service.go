@@ -29,7 +29,8 @@ func (a *app) serviceCommand() *cobra.Command {
 		Long: `Run the gateway as a systemd user unit on Linux, or a launchd agent on macOS.
 
 The service reads its settings from config.env in COORD_HOME, and holds none
-itself. Run this again to restart it after a change of settings or an upgrade.`,
+itself. It gets this shell's PATH, on which its runner finds the coding clients.
+Run this again to restart it after an upgrade, or a change of settings or of PATH.`,
 		Example: "coord service install",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

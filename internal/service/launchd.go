@@ -17,7 +17,7 @@ type launchd struct{ label, path string }
 
 func logPath(home string) string { return filepath.Join(home, "gateway.log") }
 
-func (l launchd) definition(binary, home string) string {
+func (l launchd) definition(binary, home, searchPath string) string {
 	return xml.Header + fmt.Sprintf(`<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <!-- Written by "coord service install". The settings are in config.env, in COORD_HOME. -->
 <plist version="1.0">
@@ -33,6 +33,8 @@ func (l launchd) definition(binary, home string) string {
 	<dict>
 		<key>COORD_HOME</key>
 		<string>%s</string>
+		<key>PATH</key>
+		<string>%s</string>
 	</dict>
 	<key>StandardErrorPath</key>
 	<string>%s</string>
@@ -40,11 +42,9 @@ func (l launchd) definition(binary, home string) string {
 	<true/>
 	<key>KeepAlive</key>
 	<true/>
-	<key>Umask</key>
-	<integer>63</integer>
 </dict>
 </plist>
-`, l.label, html.EscapeString(binary), html.EscapeString(home), html.EscapeString(logPath(home)))
+`, l.label, html.EscapeString(binary), html.EscapeString(home), html.EscapeString(searchPath), html.EscapeString(logPath(home)))
 }
 
 func launchctl(ctx context.Context, args ...string) error {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -33,9 +34,9 @@ type Service struct {
 
 // manager is one system's way to keep a program running.
 type manager interface {
-	// definition is the text of the file. It holds the two paths and nothing else of
-	// the user's, since other users may read it.
-	definition(binary, home string) string
+	// definition is the text of the file. It holds paths and nothing else of the
+	// user's, since other users may read it.
+	definition(binary, home, searchPath string) string
 	// start enables the service and starts it afresh.
 	start(ctx context.Context) error
 	// stop disables the service and stops it, if it runs.
@@ -66,9 +67,12 @@ func forSystem(goos, home string) (*Service, error) {
 // Install has the system run `binary serve` from now on, and restarts the service
 // if it ran already. A first install that fails leaves nothing behind. The limit,
 // if there is one, says when the service will not run, and how to mend that.
+//
+// The service gets the caller's PATH: with the system's own, its runner would not
+// find a coding client in the user's home.
 func (s *Service) Install(ctx context.Context, binary string) (limit string, err error) {
 	for _, path := range []string{binary, s.home} {
-		if !utf8.ValidString(path) || strings.ContainsFunc(path, unicode.IsControl) {
+		if !writable(path) {
 			return "", fmt.Errorf("the path %q cannot be written into a service; use a folder with a plainer name", path)
 		}
 	}
@@ -77,7 +81,7 @@ func (s *Service) Install(ctx context.Context, binary string) (limit string, err
 	_, err = os.Lstat(s.Path)
 	first := errors.Is(err, fs.ErrNotExist)
 	if err = os.MkdirAll(filepath.Dir(s.Path), 0o755); err == nil {
-		err = os.WriteFile(s.Path, []byte(s.manager.definition(binary, s.home)), 0o644)
+		err = os.WriteFile(s.Path, []byte(s.manager.definition(binary, s.home, searchPath())), 0o644)
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot write the service: %w; check the folder's owner and free space", err)
@@ -90,6 +94,17 @@ func (s *Service) Install(ctx context.Context, binary string) (limit string, err
 		return "", fmt.Errorf("%w\nthe service was not started; run this in a login session of your own (not under sudo), or have something else start `coord serve`", err)
 	}
 	return s.manager.limit(ctx), nil
+}
+
+func writable(path string) bool {
+	return utf8.ValidString(path) && !strings.ContainsFunc(path, unicode.IsControl)
+}
+
+// searchPath is PATH without its relative entries, through which an agent's folder
+// could supply a program.
+func searchPath() string {
+	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) || !writable(dir) })
+	return strings.Join(dirs, string(filepath.ListSeparator))
 }
 
 // Remove stops the service and deletes it, and reports whether there was one. The

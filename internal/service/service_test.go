@@ -43,7 +43,7 @@ esac
 func TestLaunchdAgentIsLoadedAfreshAndUnloaded(t *testing.T) {
 	user := t.TempDir()
 	t.Setenv("HOME", user)
-	t.Setenv("PATH", filepath.Join(user, "bin"))
+	t.Setenv("PATH", filepath.Join(user, "bin")+":node_modules/.bin::/opt/R&D")
 	writeProgram(t, filepath.Join(user, "bin", "launchctl"), launchctlScript)
 	must(t, os.WriteFile(filepath.Join(user, "state"), []byte("gone\n"), 0o600))
 	const binary, home = `/Apps/R&D <new>/it's/coord`, `/Users/zoë/100% "mine" --></string>`
@@ -62,7 +62,7 @@ func TestLaunchdAgentIsLoadedAfreshAndUnloaded(t *testing.T) {
 	data, err := os.ReadFile(filepath.Join(user, "Library", "LaunchAgents", s.Name+".plist"))
 	must(t, err)
 	must(t, xml.Unmarshal(data, &plist))
-	got, want := slices.Concat(plist.Strings, plist.Arguments, plist.Environment), []string{s.Name, home + "/gateway.log", binary, "serve", home}
+	got, want := slices.Concat(plist.Strings, plist.Arguments, plist.Environment), []string{s.Name, home + "/gateway.log", binary, "serve", home, user + "/bin:/opt/R&D"}
 	if !slices.Equal(got, want) {
 		t.Errorf("the agent holds %q, want %q", got, want)
 	}
@@ -90,7 +90,7 @@ func TestSystemdReadsThePathsAsText(t *testing.T) {
 		dir := t.TempDir()
 		binary, home, unit := filepath.Join(dir, folder, "coord"), filepath.Join(dir, folder), filepath.Join(dir, "test.service")
 		writeProgram(t, binary, "")
-		must(t, os.WriteFile(unit, []byte(systemd{}.definition(binary, home)), 0o644))
+		must(t, os.WriteFile(unit, []byte(systemd{}.definition(binary, home, home)), 0o644))
 		verify := func(level string) string {
 			cmd := exec.Command(analyze, "--user", "verify", unit)
 			cmd.Env = []string{"HOME=" + dir, "XDG_RUNTIME_DIR=" + dir, "SYSTEMD_LOG_LEVEL=" + level}
@@ -111,7 +111,7 @@ func TestSystemdReadsThePathsAsText(t *testing.T) {
 
 func TestUnitRunsAProgramWithAnOddNameThroughTheShell(t *testing.T) {
 	const want = `ExecStart=/bin/sh -c 'exec "$$0" serve' "/o'neil/$$HOME \"a\\b\" 5%%/coord"` + "\n"
-	if unit := (systemd{}).definition(`/o'neil/$HOME "a\b" 5%/coord`, "/state"); !strings.Contains(unit, want) {
+	if unit := (systemd{}).definition(`/o'neil/$HOME "a\b" 5%/coord`, "/state", "/bin"); !strings.Contains(unit, want) {
 		t.Errorf("%q is not in\n%s", want, unit)
 	}
 }

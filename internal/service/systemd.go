@@ -12,7 +12,7 @@ type systemd struct{ unit string }
 
 // definition never gives up on a restart, since the store may be away for long, or
 // another gateway may hold it for now.
-func (systemd) definition(binary, home string) string {
+func (systemd) definition(binary, home, searchPath string) string {
 	command := unitWord(binary) + " serve"
 	if strings.ContainsAny(binary, `"'\$*?[`) { // which systemd takes in an argument, but not in a program's name
 		command = `/bin/sh -c 'exec "$$0" serve' ` + unitWord(strings.ReplaceAll(binary, "$", "$$"))
@@ -25,10 +25,10 @@ StartLimitIntervalSec=0
 [Service]
 ExecStart=` + command + `
 Environment=` + unitWord("COORD_HOME="+home) + `
+Environment=` + unitWord("PATH="+searchPath) + `
 SyslogIdentifier=coordigent
 Restart=always
 RestartSec=5
-UMask=0077
 
 [Install]
 WantedBy=default.target
