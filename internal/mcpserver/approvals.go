@@ -176,12 +176,12 @@ func nextStep(a client.Approval, now time.Time) string {
 		return "Nobody answered in time." + askAgain
 	case a.Status != client.Approved:
 		return "It was withdrawn." + askAgain
+	case a.Action == "": // it has no grant
+		return "Go ahead with what you described, once. Heed the note, if there is one."
 	case a.Grant != nil && !a.Grant.SpentAt.IsZero():
 		return "This approval has been used, and covers no second time." + askAgain
 	case a.Grant == nil || a.Grant.Void != "" || now.After(a.Grant.LapsesAt):
 		return "This approval no longer holds." + askAgain
-	case a.Action != "":
-		return "Run that command once, exactly as given, in that folder. Heed the note, if there is one."
 	}
-	return "Go ahead with what you described, once. Heed the note, if there is one."
+	return "Run that command once, exactly as given, in that folder. Heed the note, if there is one."
 }

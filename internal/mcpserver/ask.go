@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +18,8 @@ type question struct {
 }
 
 func askAgent(ctx context.Context, c *call, in question) error {
-	if err := cmp.Or(require("target", in.Target), require("question", in.Question)); err != nil {
-		return err
+	if in.Target == "" || in.Question == "" {
+		return errors.New(`give both "target", an agent that agent_list shows, and "question"`)
 	}
 	ctx, cancel := context.WithTimeout(ctx, askPatience)
 	defer cancel()

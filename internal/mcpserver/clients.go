@@ -6,15 +6,15 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/coordigent/coordigent/internal/hooks"
 	"github.com/coordigent/coordigent/internal/names"
 )
 
-// The coding clients that have hooks, named as `coord hook` names them.
+// The coding clients that need care, named as `coord hook` names them.
 const (
 	claude = "claude"
 	codex  = "codex"
 	cursor = "cursor"
-	gemini = "gemini"
 	kiro   = "kiro"
 )
 
@@ -55,9 +55,7 @@ func announcedName(req mcp.Request) string {
 	return shortName(info.Name)
 }
 
-func hasHooks(name string) bool {
-	return slices.Contains([]string{claude, codex, cursor, gemini, kiro}, name)
-}
+func hasHooks(name string) bool { return slices.Contains(hooks.Clients, name) }
 
 // refusesDots reports whether a client drops or garbles a tool with a dotted name.
 func refusesDots(name string) bool { return name == cursor || name == kiro }
