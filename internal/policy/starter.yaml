@@ -57,6 +57,9 @@ rules:
     path: ["/**", "!**", .git] # everything, except in the repo, but its .git too
     action: ask
     reason: a recursive delete outside the repo, or of the repo itself
+  - command: [aws s3 rm --recursive, aws s3 rb, gh repo delete]
+    action: ask
+    reason: this deletes a bucket's files or a hosted repository
   - command: psql|pgcli|mysql|mariadb|mycli|sqlite3|duckdb|sqlcmd|cockroach|clickhouse*|mongo|mongosh|redis-cli|valkey-cli
     text: [drop|truncate, delete from, update * set, dropDatabase|deleteMany|flushall|flushdb]
     action: ask
@@ -73,6 +76,9 @@ rules:
       - flyway|liquibase migrate|clean|update|rollback*|drop-all
       - goose|dbmate|migrate * up|down|drop|reset
       - artisan|knex|sequelize*|drizzle-kit migrate|migrate:fresh|migrate:latest|migrate:r*|db:migrate|db:wipe|push
+      - sqlx|diesel|atlas migrate|migration|database run|apply|revert|redo|reset|drop
+      - typeorm* migration:run|migration:revert|schema:drop
+      - dotnet ef database update|drop
       - mix ecto.migrate|ecto.rollback|ecto.drop|ecto.reset
       - make|just|task|pnpm|yarn|bun migrate*|db:migrate*|db-migrate*
       - npm|pnpm|yarn|bun run|run-script migrate*|db:migrate*|db-migrate*
@@ -98,6 +104,7 @@ rules:
       - docker|podman image|compose|manifest push
       - docker build|buildx --push
       - twine upload
+      - dotnet nuget push
       - mvn|mvnw|gradle|gradlew deploy|publish
       - gh release create|upload|delete
       - goreleaser release

@@ -42,6 +42,12 @@ func TestTheStarterAsksAboutWhatIsHardToUndo(t *testing.T) {
 		redis-cli -n 2 FLUSHDB
 		mongosh --eval 'db.carts.deleteMany({})'
 		dropdb shop
+		aws s3 rm --recursive s3://photos/2020
+		gh repo delete acme/shop
+		sqlx database reset
+		npx typeorm-ts-node-esm migration:revert
+		dotnet ef database drop
+		dotnet nuget push shop.nupkg
 		bundle exec rails db:migrate
 		python manage.py migrate
 		poetry run alembic upgrade head
@@ -147,7 +153,7 @@ func TestTheStarterLeavesEverydayWorkAlone(t *testing.T) {
 		docker compose up -d
 		kubectl --context "$CLUSTER" logs deploy/web
 		terraform plan; helm list; aws s3 ls "$BUCKET"
-		npx prisma migrate status
+		npx prisma migrate status; sqlx migrate info; dotnet ef migrations list
 		curl -s localhost:3000 | python3 -m json.tool
 		curl -s localhost:3000 | node -e 'process.stdin.pipe(process.stdout)'
 		cat deploy.sh; chmod +x deploy.sh; bash -n deploy.sh
