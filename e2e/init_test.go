@@ -201,6 +201,16 @@ func TestInitRemoveKeepsWhatTheUserAddedSince(t *testing.T) {
 	}
 }
 
+func TestInitRemoveGivesBackAStatusLineThatWasTurnedOff(t *testing.T) {
+	t.Parallel()
+	d := initNewDesk(t)
+	d.Write(".claude/settings.local.json", `{"statusLine": {"type": "command", "command": null}}`)
+	before := d.files()
+	d.Run("init")
+	d.Run("init", "--remove")
+	d.wantFiles("after --remove", before)
+}
+
 func TestInitLeavesTrackedFilesAloneAndSharesTheUsersFile(t *testing.T) {
 	t.Parallel()
 	const settings = ".gemini/settings.json"

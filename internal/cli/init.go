@@ -38,10 +38,10 @@ coord init --remove`,
 		Args:      cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			for _, name := range args {
-				if !slices.Contains(install.Clients(), strings.ToLower(name)) {
-					return usagef("%.40q is not a coding client that coord knows; choose from %s", name, strings.Join(install.Clients(), ", "))
-				}
 				want.Clients = append(want.Clients, strings.ToLower(name))
+			}
+			if err := install.CheckClients(want.Clients); err != nil {
+				return usageError{err}
 			}
 			if want.Wait < install.MinWait || want.Wait > install.MaxWait {
 				return usagef("--wait must be between %s and %.0fh", install.MinWait, install.MaxWait.Hours())

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/hooks"
 )
 
 // client is a coding client, with its paths on this machine.
@@ -64,7 +66,17 @@ func (r *run) timeout(role role) time.Duration {
 }
 
 // Clients lists the names of the coding clients that can be set up.
-func Clients() []string { return []string{"claude", "codex", "cursor", "gemini", "kiro"} }
+func Clients() []string { return slices.Clone(hooks.Clients) }
+
+// CheckClients refuses a name that is not among Clients.
+func CheckClients(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(Clients(), name) {
+			return fmt.Errorf("%.40q is not a coding client that coord knows; choose from %s", name, strings.Join(Clients(), ", "))
+		}
+	}
+	return nil
+}
 
 func (r *run) clients() []*client {
 	return []*client{r.claude(), r.codex(), r.cursor(), r.gemini(), r.kiro()}
@@ -173,11 +185,8 @@ func (r *run) inUse(c *client) bool {
 
 // choose returns the clients that were named, or else those in use.
 func (r *run) choose() ([]*client, error) {
-	names := strings.Join(Clients(), ", ")
-	for _, name := range r.Clients {
-		if !slices.Contains(Clients(), name) {
-			return nil, fmt.Errorf("%.40q is not a coding client that coord knows; choose from %s", name, names)
-		}
+	if err := CheckClients(r.Clients); err != nil {
+		return nil, err
 	}
 	chosen := slices.DeleteFunc(r.clients(), func(c *client) bool {
 		if len(r.Clients) > 0 {
@@ -186,7 +195,7 @@ func (r *run) choose() ([]*client, error) {
 		return !r.inUse(c) && !slices.ContainsFunc(r.ledger.Records, func(rec *record) bool { return r.Remove && rec.Client == c.name })
 	})
 	if len(chosen) == 0 && !r.Remove {
-		return nil, fmt.Errorf("found no coding client in this folder, in your home or on PATH; install one, or name it, as in `coord init claude` (%s)", names)
+		return nil, fmt.Errorf("found no coding client in this folder, in your home or on PATH; install one, or name it, as in `coord init claude` (%s)", strings.Join(Clients(), ", "))
 	}
 	return chosen, nil
 }

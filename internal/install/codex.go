@@ -9,6 +9,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 	"github.com/tailscale/hujson"
+
+	"github.com/coordigent/coordigent/internal/handoff"
 )
 
 const tableMark = "# Added by `coord init`, which rewrites this table; `coord init --remove` takes it out.\n"
@@ -118,7 +120,7 @@ func (r *run) codexTable() string {
 }
 
 func passedVariables() []string {
-	return []string{"COORD_HOME", "COORD_URL", "COORD_TOKEN", "COORD_AGENT", "COORD_LISTEN", "COORD_ADMIN_TOKEN"}
+	return []string{"COORD_HOME", "COORD_URL", "COORD_TOKEN", "COORD_AGENT", "COORD_LISTEN", "COORD_ADMIN_TOKEN", handoff.RunVariable}
 }
 
 // table is the lines of [mcp_servers.coord], or of a table below it.

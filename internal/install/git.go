@@ -3,11 +3,12 @@ package install
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/coordigent/coordigent/internal/repo"
 )
 
 const (
@@ -15,33 +16,13 @@ const (
 	excludeEnd   = "# End of coord's lines.\n"
 )
 
-// checkout returns the top of the working tree around dir, or else dir.
-func checkout(dir string) string {
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if exists(filepath.Join(at, ".git")) {
-			return at
-		}
-	}
-	return dir
-}
-
 // commonDir returns the git folder that root shares with its other worktrees, or
 // "" if root is no working tree.
 func commonDir(root string) string {
-	dir := filepath.Join(root, ".git")
-	if !exists(dir) {
+	dir, ok := repo.CommonDir(root)
+	if !ok || !exists(filepath.Join(root, ".git")) {
 		return ""
 	}
-	pointer := func(base, path, prefix string) {
-		data, err := os.ReadFile(path)
-		if target, ok := strings.CutPrefix(string(data), prefix); ok && err == nil {
-			if dir = strings.TrimSpace(target); !filepath.IsAbs(dir) {
-				dir = filepath.Join(base, dir)
-			}
-		}
-	}
-	pointer(root, dir, "gitdir:")
-	pointer(dir, filepath.Join(dir, "commondir"), "")
 	return follow(dir)
 }
 

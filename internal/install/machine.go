@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/repo"
 )
 
 // Machine is all that the package knows of the process it runs in.
@@ -41,7 +42,7 @@ func survey(m Machine) (*place, error) {
 		return nil, errors.New("HOME does not name a folder, so the coding clients' settings cannot be found; set it")
 	}
 	p.userHome, p.Dir = follow(p.getenv("HOME")), follow(m.Dir)
-	p.root = checkout(p.Dir)
+	p.root, _ = repo.Top(p.Dir)
 
 	// A package manager's link on PATH outlives the versioned file it leads to.
 	running, _ := os.Stat(m.Executable)

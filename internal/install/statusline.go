@@ -60,7 +60,7 @@ func (r *run) editStatus(e edit, inherited *jsonedit.Doc) {
 	if !e.on {
 		switch written := e.record.Theirs[path.String()]; {
 		case !wrapped:
-		case own && decodesTo(written, after):
+		case own && decodesTo(written, after), !own && decodesTo(written, ""):
 			doc.SetRaw(path, written)
 		case own:
 			doc.Set(path, after)

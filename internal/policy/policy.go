@@ -10,9 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/repo"
 )
 
 // Action is what a policy says of a call.
@@ -127,7 +128,7 @@ func Judge(homeDir, projectDir string, call Call) Verdict {
 // that one's policy is read and applies too.
 func (p *Policy) Check(call Call) Verdict {
 	files := p.files
-	if root, ok := topLevel(p.dirOf(call)); ok && root != p.root() {
+	if root, ok := repo.Top(p.dirOf(call)); ok && root != p.root() {
 		other, err := loadRepo(root)
 		if err != nil {
 			return p.whileBroken(root, err, call)
@@ -178,7 +179,7 @@ func loadHome(homeDir, projectDir string) (*Policy, error) {
 	}
 	p := &Policy{homeDir: homeDir, projectDir: resolve(projectDir)}
 	f := &file{name: filepath.Join(homeDir, HomeFile)}
-	f.root, _ = topLevel(p.projectDir)
+	f.root, _ = repo.Top(p.projectDir)
 	text, err := readFile(f.name)
 	if errors.Is(err, fs.ErrNotExist) {
 		f.name, text, err = "the starter policy", starter, nil
@@ -204,16 +205,4 @@ func loadRepo(root string) (*file, error) {
 		err = nil
 	}
 	return f, err
-}
-
-// topLevel finds the work tree around dir. Outside any, it returns dir.
-func topLevel(dir string) (root string, found bool) {
-	for root = dir; ; root = filepath.Dir(root) {
-		if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
-			return root, true
-		}
-		if root == filepath.Dir(root) {
-			return dir, false
-		}
-	}
 }

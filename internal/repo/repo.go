@@ -13,7 +13,7 @@ import (
 // worktrees: by its origin, or else by its main folder. Outside a repository it
 // is the default namespace.
 func Namespace(dir string) string {
-	git, ok := commonDir(dir)
+	git, ok := CommonDir(dir)
 	if !ok {
 		return names.DefaultNamespace
 	}
@@ -24,8 +24,8 @@ func Namespace(dir string) string {
 	return names.Slug(strings.TrimSuffix(name, ".git"))
 }
 
-// commonDir finds the git folder that all of a repository's worktrees share.
-func commonDir(dir string) (string, bool) {
+// CommonDir finds the git folder that all of a repository's worktrees share.
+func CommonDir(dir string) (string, bool) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", false
