@@ -207,8 +207,7 @@ func (s *Service) WithdrawAll(tx *store.Tx, agent relay.Agent) { s.agentEnded(tx
 func (s *Service) WithdrawPrompts(tx *store.Tx, agent relay.AgentID, key string) {
 	for _, r := range requests.All(tx, pendings.Of(string(agent)).Peek(tx, store.Span{}).Members) {
 		if r.Status == Pending && r.Call.Prompt && (key == "" || key == r.Call.Key) {
-			r = s.end(tx, r, Cancelled, Outcome{Note: "answered in the terminal"})
-			s.relay.MarkDelivered(tx, r.Agent, string(r.Outcome.Message)) // it is no news to the agent
+			s.end(tx, r, Cancelled, Outcome{Note: "answered in the terminal", DeliveredAt: tx.Now()}) // it is no news to the agent
 		}
 	}
 }

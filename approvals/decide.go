@@ -134,7 +134,7 @@ func (s *Service) end(tx *store.Tx, r Request, status Status, outcome Outcome) R
 		text += "\n\nIf you have not yet made the call, make it again now, exactly as before."
 	}
 	r.Outcome.Message = s.relay.Announce(tx, relay.Message{
-		Thread: r.Thread, Kind: relay.Decision, From: from, To: []relay.Recipient{{Party: r.Agent}},
+		Thread: r.Thread, Kind: relay.Decision, From: from, To: []relay.Recipient{{Party: r.Agent, DeliveredAt: outcome.DeliveredAt}},
 		Subject: string(status) + ": " + r.Title, Text: text,
 	}).ID
 	return s.save(tx, r)

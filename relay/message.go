@@ -159,7 +159,8 @@ func LoadMessages(tx *store.Tx, ids ...string) []Message { return messages.All(t
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
 // Announce puts a decision or a notice on a thread. No limit, rule or budget
-// applies. Only Thread, Kind, From, To, Subject and Text of m are read.
+// applies. Only Thread, Kind, From, To, Subject and Text of m are read. A
+// recipient with a DeliveredAt knows already, and gets nothing in its inbox.
 func (r *Relay) Announce(tx *store.Tx, m Message) Message {
 	thread, _ := threads.Get(tx, m.Thread)
 	return r.post(tx, thread, Message{Kind: m.Kind, From: m.From, To: m.To, Subject: m.Subject, Text: m.Text, Private: true})
@@ -173,7 +174,9 @@ func (r *Relay) post(tx *store.Tx, thread Thread, m Message) Message {
 	threadLog.Of(string(thread.ID)).Append(tx, string(m.ID))
 	if m.Kind != Question {
 		for _, to := range m.To {
-			r.queue(tx, m, to.Party)
+			if to.DeliveredAt.IsZero() {
+				r.queue(tx, m, to.Party)
+			}
 		}
 	}
 	if !m.ExpiresAt.IsZero() {

@@ -94,7 +94,9 @@ func element(m client.Message, text string) string {
 	attribute("sender", m.FromKind, maxName)
 	attribute("namespace", m.FromNamespace, maxName)
 	attribute("kind", m.Kind, maxName)
-	attribute("subject", m.Subject, maxTitle)
+	if m.Subject != m.Text { // as it is for a short message that was given none
+		attribute("subject", m.Subject, maxTitle)
+	}
 	attribute("id", m.MessageID, maxName)
 	attribute("thread", m.ThreadID, maxName)
 	attribute("reply-to", m.ReplyTo, maxTitle)
