@@ -9,9 +9,8 @@ import (
 
 // codingAgent is how to run one client against the scripted model.
 type codingAgent struct {
-	name      string // as coord init knows it
-	program   string // a pattern under node_modules
-	hooksFile string // where coord init puts its hooks, in the repository
+	name    string // as coord init knows it
+	program string // a pattern under node_modules
 	// configure points it at the model, and turns off telemetry and update checks.
 	configure func(*desk)
 	// headless runs one prompt, and permissive lets its shell and file tools run
@@ -35,7 +34,6 @@ func forEach(t *testing.T, list []codingAgent, story func(*testing.T, codingAgen
 var claude = codingAgent{
 	name:       "claude",
 	program:    "@anthropic-ai/claude-code-linux-*/claude",
-	hooksFile:  ".claude/settings.local.json",
 	headless:   []string{"-p", "go", "--output-format", "json"},
 	permissive: []string{"--allowedTools", "Bash,Write"},
 	configure: func(d *desk) {
@@ -53,7 +51,6 @@ var claude = codingAgent{
 var codex = codingAgent{
 	name:       "codex",
 	program:    "@openai/codex-linux-*/vendor/*/bin/codex",
-	hooksFile:  ".codex/hooks.json",
 	headless:   []string{"exec", "--json", "go"},
 	permissive: []string{"--sandbox", "danger-full-access"},
 	configure: func(d *desk) {
@@ -89,7 +86,6 @@ trust_level = "trusted"
 var gemini = codingAgent{
 	name:       "gemini",
 	program:    "@google/gemini-cli/bundle/gemini.js",
-	hooksFile:  ".gemini/settings.json",
 	headless:   []string{"-p", "go", "-m", "gemini-2.5-flash", "-o", "json"},
 	permissive: []string{"--approval-mode", "yolo"},
 	configure: func(d *desk) {

@@ -74,7 +74,7 @@ func TestAKilledHookDoesNotLetAGatedCommandRun(t *testing.T) {
 	})
 }
 
-func TestAHookKilledWithItsShell(t *testing.T) {
+func TestAHookKilledWithItsShellDoesNotLetAGatedCommandRun(t *testing.T) {
 	forEach(t, clients, func(t *testing.T, c codingAgent) {
 		o := newOffice(t, c)
 		push := o.forcePush()
@@ -83,11 +83,9 @@ func TestAHookKilledWithItsShell(t *testing.T) {
 		o.model.Add(model.Shell(push))
 		o.chat.Card(push)
 		hooks := p.hooks()
-		for _, h := range hooks {
-			kill(parent(h))
-		}
+		kill(p.shellsOf(hooks)...)
 		kill(hooks...)
-		t.Log(o.next().Latest)
+		o.next()
 		o.finish(p)
 		o.pushed(0)
 	})

@@ -3,9 +3,6 @@
 package clients_test
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/coordigent/coordigent/client"
@@ -43,25 +40,11 @@ func bareOffice(t *testing.T, c codingAgent, awayAfter string) *office {
 // init runs coord init, and does what that asks of the user.
 func (o *office) init(flags ...string) {
 	o.t.Helper()
-	o.Run(append([]string{"init", o.client.name}, flags...)...)
-	o.bePatient()
+	// A step that nothing gates gives the gateway a fraction of a second, which a
+	// busy machine can miss.
+	o.Run(append([]string{"init", o.client.name, "--patience", "25s"}, flags...)...)
 	if o.client.name == codex.name {
 		o.trustCodexHooks()
-	}
-}
-
-// bePatient is the one change to what coord init wrote. A step that nothing gates
-// gives the gateway a fraction of a second, which a busy machine can miss.
-func (o *office) bePatient() {
-	o.t.Helper()
-	hook := " hook " + o.client.name + " "
-	settings := o.Read(o.client.hooksFile)
-	if !strings.Contains(settings, hook) {
-		o.t.Fatalf("coord init put no hook in %s:\n%s", o.client.hooksFile, settings)
-	}
-	settings = strings.ReplaceAll(settings, hook, hook+"--patience 25s ")
-	if err := os.WriteFile(filepath.Join(o.Dir, o.client.hooksFile), []byte(settings), 0o600); err != nil {
-		o.t.Fatal(err)
 	}
 }
 

@@ -46,6 +46,13 @@ func (p *process) hooks() []int {
 	})
 }
 
+// shellsOf returns the processes under p that are the parents of hooks.
+func (p *process) shellsOf(hooks []int) []int {
+	return slices.DeleteFunc(descendants(p.pid), func(pid int) bool {
+		return !slices.ContainsFunc(hooks, func(hook int) bool { return parent(hook) == pid })
+	})
+}
+
 func descendants(root int) []int {
 	children := map[int][]int{}
 	entries, _ := os.ReadDir("/proc")

@@ -54,10 +54,10 @@ func TestACardIsWithdrawnWhenClaudeCodesDialogIsAnsweredInTheTerminal(t *testing
 	term.answer(claudeDialog, "Escape")
 	o.chat.Becomes(card, "Withdrawn")
 	o.holds("runs", "ran\n")
-	time.Sleep(3*time.Second)
+	time.Sleep(3 * time.Second)
 	t.Log(o.session(), term.screen(), o.chat.Transcript())
 	o.chat.Command(o.chat.Alice, o.chat.Alice, "msg "+o.session().ShortID+" now the printer")
-	time.Sleep(10*time.Second)
+	time.Sleep(10 * time.Second)
 	t.Log("woken after Esc:", len(o.model.Requests()) > 2)
 }
 
@@ -86,13 +86,13 @@ func TestClaudeCodesQuestionAndPlanAreAnsweredInChat(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, claude)
 	term := o.interactive("--permission-mode", "plan", "go")
-	t.Log(o.next().Latest)
+	o.next()
 
 	o.model.Add(model.Call("AskUserQuestion", map[string]any{"questions": []any{map[string]any{
 		"question": "Which database?", "header": "Database", "multiSelect": false,
 		"options": []map[string]string{{"label": "Postgres", "description": "a server"}, {"label": "SQLite", "description": "a file"}},
 	}}}))
-	o.chat.Tap(o.chat.Alice, o.chat.Shows("Question: Which database?", "a server"), "SQLite")
+	o.chat.Tap(o.chat.Alice, o.chat.Shows("Question: Which database?", "a server"), "2. SQLite")
 	o.tells(o.next(), `"Which database?"="SQLite"`)
 
 	o.model.Add(model.Call("ExitPlanMode", map[string]any{"plan": "First the schema, then the queries."}))
@@ -109,9 +109,11 @@ func TestProbeCodex(t *testing.T) {
 	o := bareOffice(t, codex, "20s")
 	o.init()
 	term := o.interactive()
-	time.Sleep(20*time.Second)
+	time.Sleep(20 * time.Second)
 	t.Log(term.screen(), o.sessions())
-	for _, p := range descendants(1) { t.Logf("%d<%d %.150q", p, parent(p), readProc(p,"cmdline")) }
+	for _, p := range descendants(1) {
+		t.Logf("%d<%d %.150q", p, parent(p), readProc(p, "cmdline"))
+	}
 	term.press("go")
 	time.Sleep(time.Second)
 	term.press("Enter")
@@ -119,7 +121,7 @@ func TestProbeCodex(t *testing.T) {
 	t.Log(o.sessions())
 	o.model.Add(model.Call("exec_command", map[string]any{"cmd": unruled, "sandbox_permissions": "require_escalated", "justification": "it writes"}))
 	rig.Until(t, "the hook has asked", func() bool { return len(o.requests(client.Pending)) == 1 })
-	time.Sleep(5*time.Second)
+	time.Sleep(5 * time.Second)
 	t.Log(term.screen())
 	card := o.chat.Card(unruled)
 	t.Log(term.screen())
@@ -130,6 +132,6 @@ func TestProbeCodex(t *testing.T) {
 	o.model.Add(model.Call("exec_command", map[string]any{"cmd": "echo second >>runs", "sandbox_permissions": "require_escalated", "justification": "it writes"}))
 	rig.Until(t, "the hook has asked", func() bool { return len(o.requests(client.Pending)) == 1 })
 	term.press("Escape")
-	time.Sleep(5*time.Second)
+	time.Sleep(5 * time.Second)
 	t.Log(term.screen(), o.requests(client.Pending), o.sessions(), o.chat.Transcript())
 }

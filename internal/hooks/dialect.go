@@ -20,6 +20,9 @@ type dialect struct {
 	chances []moment
 	// wait is how long to hold a call: less than the client's default time-out.
 	wait time.Duration
+	// lastWord, if any, goes to stderr before a call is held. It denies the call in a
+	// client that would run it when the hook is killed together with its shell.
+	lastWord string
 	// amend, if any, reads what the client puts in places of its own.
 	amend  func(e *event, p payload, getenv func(string) string)
 	render func(e event, a answer) output

@@ -45,6 +45,9 @@ func (h *hook) askByRule(ctx context.Context, verdict policy.Verdict) (outcome, 
 		}
 		call.Requirements = append(call.Requirements, requirement)
 	}
+	if err := h.write(output{stderr: h.dialect.lastWord}); err != nil {
+		return outcome{}, err
+	}
 	held, err := h.hold(ctx, call)
 	switch {
 	case err == nil:

@@ -23,6 +23,8 @@ func gemini() *dialect {
 		folderFields: []string{"dir_path"},
 		chances:      []moment{afterTool},
 		wait:         50 * time.Second,
+		// Gemini CLI has no setting to fail closed, but reads stderr when stdout is empty.
+		lastWord: encode(reply{Decision: "deny", Reason: "Coordigent's hook was killed while this call waited for approval, so it was not run."}) + "\n",
 		amend: func(e *event, p payload, getenv func(string) string) {
 			e.project = getenv("GEMINI_PROJECT_DIR")
 			if p.Name == "Notification" && p.NotificationType == "ToolPermission" {
@@ -37,6 +39,8 @@ func renderGemini(e event, a answer) output {
 	switch {
 	case a.decision == denied:
 		return jsonOutput(reply{Decision: "deny", Reason: a.text})
+	case a.decision != undecided: // an answer on stdout, in place of lastWord
+		return jsonOutput(reply{})
 	case a.text == "" || e.moment == beforeTool: // which takes no context
 		return output{}
 	}
