@@ -17,6 +17,8 @@ type Call struct {
 	Key string `json:"key"` // the same in all of a client's events about the call
 	// Prompt says that the client is asking the same in its terminal.
 	Prompt bool `json:"prompt,omitempty"`
+	// Unshown says that its terminal cannot answer while the request is pending.
+	Unshown bool `json:"unshown,omitempty"`
 	// Question says that the action is a question, and the note its answer.
 	Question bool     `json:"question,omitempty"`
 	Choices  []string `json:"choices,omitempty"`

@@ -84,7 +84,7 @@ func (s *Service) Create(tx *store.Tx, caller people.Caller, spec Spec) (Request
 	if spec.Key != "" {
 		keys.Put(tx, key, keyUse{r.ID, terms})
 	}
-	if r.Call.Prompt && s.config.AwayAfter > 0 {
+	if r.Call.Prompt && !r.Call.Unshown && s.config.AwayAfter > 0 {
 		r.ShowAt = tx.Now().Add(s.config.AwayAfter)
 		deadlines.Set(tx, r.ShowAt, string(r.ID))
 	}

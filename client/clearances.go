@@ -25,6 +25,9 @@ type ToolCall struct {
 	// card waits for COORD_AWAY_AFTER, and is withdrawn if the session moves on.
 	// A call that a policy's card has just cleared needs no second one.
 	Prompt bool `json:"prompt,omitempty" doc:"The client is itself asking, in its terminal"`
+	// Unshown says that the terminal cannot answer the prompt meanwhile, so its card
+	// does not wait.
+	Unshown bool `json:"unshown,omitempty" doc:"The terminal cannot answer the prompt meanwhile, so the card goes out at once"`
 	// Question says that Action is a question. Its answer is the approval's note.
 	Question bool     `json:"question,omitempty" doc:"The action is a question, and the answer is the note"`
 	Choices  []string `json:"choices,omitempty" maxItems:"6" doc:"Answers to offer as buttons"`

@@ -53,6 +53,10 @@ type SessionEvent struct {
 	// KeepParked keeps the session when its client goes with a request pending. The
 	// outcome is then offered to a runner.
 	KeepParked bool `json:"keep_parked,omitempty" doc:"Keep the session if its client goes with a request pending"`
+	// Provisional is for a session that something other than the client's hooks
+	// registers. Should they report a new one in the same process and folder, it
+	// becomes that session.
+	Provisional bool `json:"provisional,omitempty" doc:"The client's hooks may take this session over"`
 
 	Call     string `json:"call,omitempty" maxLength:"200" doc:"The same in each event and clearance about one tool call"`
 	Text     string `json:"text,omitempty"`

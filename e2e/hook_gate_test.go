@@ -256,3 +256,19 @@ func TestHookDeniesByStatusWhenItCannotPrint(t *testing.T) {
 		t.Fatalf("the hook ended with %v, want status 2", err)
 	}
 }
+
+func TestHookGatesEachClientsEdits(t *testing.T) {
+	const file, text = "prod/app.env", "replicas=3\n"
+	edits := map[string]hookFields{
+		"claude": hookTool("Write", hookFields{"file_path": file, "content": text}),
+		"codex":  hookTool("apply_patch", hookFields{"command": "*** Begin Patch\n*** Add File: " + file + "\n+" + text + "*** End Patch"}),
+		"gemini": hookTool("write_file", hookFields{"file_path": file, "content": text}),
+		"cursor": hookTool("Write", hookFields{"path": file, "contents": text}),
+		"kiro":   hookTool("fs_write", hookFields{"command": "create", "path": file, "file_text": text}),
+	}
+	relayOnEach(t, hookClients(), func(t *testing.T, name string) {
+		s := hookBegin(hookGateway(t, rig.Options{}), name, "--wait", "300ms")
+		s.fire(hookWords[name].before, edits[name]).is("deny", "pending")
+		relayHas(t, s.asked().Action, file, "+replicas=3")
+	})
+}

@@ -49,6 +49,14 @@ func TestPromptGoesToChatAndIsWithdrawn(t *testing.T) {
 	chat.Becomes(card, "Withdrawn", "answered in the terminal")
 }
 
+func TestPromptThatTheTerminalCannotAnswerGoesToChatAtOnce(t *testing.T) {
+	g, chat := hookAway(t, "1h")
+	s := hookBegin(g, "codex")
+	run := s.start("PermissionRequest", s.command("make lint"))
+	chat.Reply(chat.Alice, g.Card("make lint"), "approved")
+	run.answer().is("allow")
+}
+
 func TestPromptForAnEditShowsTheDiff(t *testing.T) {
 	g, chat := hookAway(t, "100ms")
 	s := hookBegin(g, "claude")

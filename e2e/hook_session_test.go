@@ -130,3 +130,32 @@ func TestSessionInChat(t *testing.T) {
 		relayEqual(t, "messages outside the owner's chat", len(elsewhere), 0)
 	})
 }
+
+func TestSessionClearedInCodexLeavesItsOtherTerminalsAlone(t *testing.T) {
+	t.Parallel()
+	g := hookGateway(t, rig.Options{})
+	other := hookBegin(g, "codex", "--wait", "300ms")
+	other.try(hookForce).answer().is("deny", "pending")
+	s := other
+	s.id += "-next"
+	s.fire("SessionStart", hookFields{"source": "clear"})
+	other.is("waiting")
+	g.Run("approve", other.asked().ID)
+	s.try(hookForce).answer().is("deny", "pending")
+}
+
+func TestSessionTakesOverTheOneThatStoodInForIt(t *testing.T) {
+	t.Parallel()
+	g := hookGateway(t, rig.Options{})
+	report := func(kind client.SessionEventType, id, dir string, provisional bool) string {
+		return rig.Must(g.Client().ReportSession(rig.Context(t), client.SessionEvent{
+			Type: kind, Client: "codex", SessionID: id, Dir: dir, Provisional: provisional, Process: &client.Process{Machine: "far", PID: 7},
+		}))(t).AgentID
+	}
+	standIn := report(client.SessionStart, "server", "/shop", true)
+	relayEqual(t, "taken over from another folder", report(client.SessionStart, "elsewhere", "/blog", false) == standIn, false)
+	relayEqual(t, "the hooks' agent", report(client.SessionStart, "first", "/shop", false), standIn)
+	relayEqual(t, "taken over twice", report(client.SessionStart, "second", "/shop", false) == standIn, false)
+	report(client.SessionEnd, "server", "/shop", false)
+	relayEqual(t, "the agent after the server has gone", report(client.SessionToolDone, "first", "/shop", false), standIn)
+}

@@ -39,7 +39,8 @@ var claude = codingAgent{
 	configure: func(d *desk) {
 		const key = "scripted"
 		d.Shell = d.With("ANTHROPIC_BASE_URL", d.model.URL, "ANTHROPIC_API_KEY", key, "CLAUDE_CODE_TMPDIR", d.Env["TMPDIR"],
-			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1", "DISABLE_AUTOUPDATER", "1")
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1", "DISABLE_AUTOUPDATER", "1",
+			"ENABLE_TOOL_SEARCH", "false") // so that a script can call any tool at once
 		d.home.Write(".claude.json", fmt.Sprintf(`{
 			"hasCompletedOnboarding": true,
 			"customApiKeyResponses": {"approved": [%q]},

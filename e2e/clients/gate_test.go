@@ -3,6 +3,7 @@
 package clients_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -121,5 +122,21 @@ func TestAnApprovalAfterTheHookGaveUpIsSpentByARetry(t *testing.T) {
 		o.do(model.Shell(push))
 		o.finish(p)
 		o.pushed(1)
+	})
+}
+
+func TestAnEditThatThePolicyAsksAboutShowsItsLines(t *testing.T) {
+	forEach(t, clients, func(t *testing.T, c codingAgent) {
+		o := newOffice(t, c)
+		o.Write(".coordigent/policy.yaml", `rules: [{path: "prod/**", action: ask}]`)
+		p := o.work()
+
+		o.model.Add(model.Write(filepath.Join(o.Dir, "prod/app.env"), "replicas=3\n"))
+		card := o.chat.Shows("Approval needed", "prod/app.env", "+replicas=3")
+		o.holds("prod/app.env", "")
+		o.chat.Reply(o.chat.Alice, card, "approved")
+		o.next()
+		o.finish(p)
+		o.holds("prod/app.env", "replicas=3\n")
 	})
 }

@@ -3,6 +3,7 @@
 package clients_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/coordigent/coordigent/client"
@@ -60,7 +61,8 @@ func (o *office) session() client.Agent {
 
 func (o *office) sessions() []client.Agent {
 	o.t.Helper()
-	return rig.Must(o.gateway.Client().Agents(rig.Context(o.t), client.AgentFilter{}, client.Page{}))(o.t).Items
+	agents := rig.Must(o.gateway.Client().Agents(rig.Context(o.t), client.AgentFilter{}, client.Page{}))(o.t).Items
+	return slices.DeleteFunc(agents, func(a client.Agent) bool { return a.Kind != "session" })
 }
 
 // requests returns the approvals that have the given status.

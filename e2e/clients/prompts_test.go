@@ -3,8 +3,8 @@
 package clients_test
 
 import (
+	"regexp"
 	"testing"
-	"time"
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/e2e/clients/model"
@@ -54,11 +54,6 @@ func TestACardIsWithdrawnWhenClaudeCodesDialogIsAnsweredInTheTerminal(t *testing
 	term.answer(claudeDialog, "Escape")
 	o.chat.Becomes(card, "Withdrawn")
 	o.holds("runs", "ran\n")
-	time.Sleep(3 * time.Second)
-	t.Log(o.session(), term.screen(), o.chat.Transcript())
-	o.chat.Command(o.chat.Alice, o.chat.Alice, "msg "+o.session().ShortID+" now the printer")
-	time.Sleep(10 * time.Second)
-	t.Log("woken after Esc:", len(o.model.Requests()) > 2)
 }
 
 func TestSomeoneAtTheKeyboardIsNotBuzzed(t *testing.T) {
@@ -86,7 +81,7 @@ func TestClaudeCodesQuestionAndPlanAreAnsweredInChat(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, claude)
 	term := o.interactive("--permission-mode", "plan", "go")
-	o.next()
+	planFile := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(o.next().Latest)
 
 	o.model.Add(model.Call("AskUserQuestion", map[string]any{"questions": []any{map[string]any{
 		"question": "Which database?", "header": "Database", "multiSelect": false,
@@ -95,43 +90,40 @@ func TestClaudeCodesQuestionAndPlanAreAnsweredInChat(t *testing.T) {
 	o.chat.Tap(o.chat.Alice, o.chat.Shows("Question: Which database?", "a server"), "2. SQLite")
 	o.tells(o.next(), `"Which database?"="SQLite"`)
 
-	o.model.Add(model.Call("ExitPlanMode", map[string]any{"plan": "First the schema, then the queries."}))
+	o.do(model.Write(planFile, "First the schema, then the queries.\n"))
+	o.model.Add(model.Call("ExitPlanMode", map[string]any{}))
 	card := o.chat.Shows("Approval needed: Go ahead with this plan", "First the schema, then the queries.")
-	t.Log(term.screen())
+	term.shows("Would you like to proceed?")
 	o.chat.Reply(o.chat.Alice, card, "approved")
-	t.Log(o.next().Latest)
+	o.tells(o.next(), "approved")
+	term.hides("Would you like to proceed?")
 	term.hides("plan mode on")
-	t.Log(o.chat.Transcript())
 }
 
-func TestProbeCodex(t *testing.T) {
+// Codex shows its own prompt only after the hook has answered, so the card does
+// not wait for anyone at the keyboard.
+func TestCodexsPromptIsAnsweredInChat(t *testing.T) {
 	t.Parallel()
-	o := bareOffice(t, codex, "20s")
+	o := bareOffice(t, codex, "1h")
 	o.init()
 	term := o.interactive()
-	time.Sleep(20 * time.Second)
-	t.Log(term.screen(), o.sessions())
-	for _, p := range descendants(1) {
-		t.Logf("%d<%d %.150q", p, parent(p), readProc(p, "cmdline"))
+
+	// It runs no hook before the first prompt, and yet can be written to.
+	rig.Until(t, "the session begins", func() bool { return len(o.sessions()) > 0 })
+	self := o.session()
+	o.Run("msg", self.ShortID, "sent before the first prompt")
+	term.prompt("carry on")
+	o.tells(o.next(), "You are "+self.Name, "sent before the first prompt")
+
+	escalated := func(command string) model.Step {
+		return model.Call("exec_command", map[string]any{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "it writes"})
 	}
-	term.press("go")
-	time.Sleep(time.Second)
-	term.press("Enter")
+	o.model.Add(escalated("echo refused >>runs"))
+	o.chat.Reply(o.chat.Alice, o.chat.Card("echo refused"), "deny use another word")
+	o.tells(o.next(), "Denied by alice", "use another word")
+
+	o.model.Add(escalated(unruled))
+	o.chat.Reply(o.chat.Alice, o.chat.Card(unruled), "approved")
 	o.next()
-	t.Log(o.sessions())
-	o.model.Add(model.Call("exec_command", map[string]any{"cmd": unruled, "sandbox_permissions": "require_escalated", "justification": "it writes"}))
-	rig.Until(t, "the hook has asked", func() bool { return len(o.requests(client.Pending)) == 1 })
-	time.Sleep(5 * time.Second)
-	t.Log(term.screen())
-	card := o.chat.Card(unruled)
-	t.Log(term.screen())
-	o.chat.Reply(o.chat.Alice, card, "approved")
-	t.Log(o.next().Latest)
 	o.holds("runs", "ran\n")
-	t.Log(o.do(model.Shell("coord msg owner hello")).Latest)
-	o.model.Add(model.Call("exec_command", map[string]any{"cmd": "echo second >>runs", "sandbox_permissions": "require_escalated", "justification": "it writes"}))
-	rig.Until(t, "the hook has asked", func() bool { return len(o.requests(client.Pending)) == 1 })
-	term.press("Escape")
-	time.Sleep(5 * time.Second)
-	t.Log(term.screen(), o.requests(client.Pending), o.sessions(), o.chat.Transcript())
 }

@@ -68,3 +68,14 @@ func (t *terminal) answer(dialog, key string) {
 	t.press(key)
 	t.hides(dialog)
 }
+
+// prompt types a prompt into Codex, which takes an Enter that comes with the text
+// for part of a paste.
+func (t *terminal) prompt(text string) {
+	t.desk.t.Helper()
+	t.shows("Ask Codex")
+	t.tmux("set-buffer", text)
+	t.tmux("paste-buffer", "-p")
+	t.shows(text)
+	t.press("Enter")
+}

@@ -17,7 +17,12 @@ func codex() *dialect {
 		folderFields: []string{"workdir"},
 		chances:      []moment{prompt, beforeTool, afterTool},
 		wait:         9 * time.Minute,
-		render:       renderCodex,
+		promptWaits:  true,
+		amend: func(e *event, _ payload, _ func(string) string) {
+			// One daemon runs the sessions of all terminals, so clearing one says nothing of the others.
+			e.cleared = e.cleared && e.moment != start
+		},
+		render: renderCodex,
 	}
 }
 

@@ -20,6 +20,8 @@ type dialect struct {
 	chances []moment
 	// wait is how long to hold a call: less than the client's default time-out.
 	wait time.Duration
+	// promptWaits says that it shows its own prompt only once the hook has answered.
+	promptWaits bool
 	// lastWord, if any, goes to stderr before a call is held. It denies the call in a
 	// client that would run it when the hook is killed together with its shell.
 	lastWord string

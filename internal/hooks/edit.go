@@ -65,7 +65,7 @@ func (t tool) edited(text string) (string, bool) {
 	switch operation {
 	case "write", "write_file", "create":
 		return t.input.only(contentFields)
-	case "edit", "replace", "strreplace", "str_replace", "strReplace":
+	case "edit", "replace", "strreplace", "str_replace":
 		return t.input.replaceIn(text)
 	case "multiedit":
 		ok := true

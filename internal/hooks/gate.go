@@ -76,7 +76,7 @@ func (h *hook) askInChat(ctx context.Context) (outcome, error) {
 	}
 	questions := h.tool.questions()
 	held, err := h.hold(ctx, client.ToolCall{
-		Prompt: true, Question: len(questions) > 0, Choices: choices(questions), NoteByMail: true,
+		Prompt: true, Unshown: h.dialect.promptWaits, Question: len(questions) > 0, Choices: choices(questions), NoteByMail: true,
 		Requirements: []client.Requirement{{Reason: h.tool.reason(h.tool.purpose())}},
 	})
 	switch {

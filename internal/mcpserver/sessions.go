@@ -63,6 +63,7 @@ func (s *sessions) register(ctx context.Context, c *client.Client, clientName st
 		dir, _ := os.Getwd() // a session can do without
 		s.own = client.SessionEvent{
 			Type: client.SessionStart, Client: clientName, SessionID: "mcp-" + rand.Text(), Dir: dir, Namespace: repo.Namespace(dir),
+			Provisional: true,
 		}
 		if p, ok := proc.Client(); ok {
 			s.own.Process = new(client.Process(p))

@@ -42,6 +42,7 @@ type Event struct {
 	Dir, Namespace, Branch string
 	Process                proc.Process
 	Mirror, KeepParked     bool
+	Provisional            bool
 
 	Call, Text, Listener string
 	WantMail             bool
@@ -87,6 +88,7 @@ func (t *Tracker) Report(tx *store.Tx, caller people.Caller, e Event) (Result, e
 	s := before
 	s.Keep = e.KeepParked || s.Keep && !e.Type.revives()
 	s.Agent, s.Owner, s.ID, s.Live = agent.ID, agent.Owner.ID, e.SessionID, true
+	s.Provisional = e.Provisional
 	// A listener may outlive the process that it was started by.
 	if e.Type.revives() || !before.Live {
 		s.Process = cmp.Or(e.Process, s.Process)
@@ -195,12 +197,31 @@ func agentOf(tx *store.Tx, caller people.Caller, e Event) (relay.Agent, error) {
 	if e.Type == End {
 		return relay.Agent{}, nil
 	}
+	if agent, ok := takeOver(tx, caller.Person.ID, e); ok {
+		byKey.Put(tx, key, agent.ID)
+		return agent, nil
+	}
 	if residents := relay.InFolder(tx, caller.Person.ID, e.Dir, relay.Resident); len(residents) > 0 {
 		e.Namespace = residents[0].Namespace
 	}
 	agent, err := relay.StartSession(tx, caller.Person, e.Client, e.Namespace)
 	byKey.Put(tx, key, agent.ID)
 	return agent, err
+}
+
+// takeOver returns the provisional session that has stood in for a new one. Codex
+// starts its MCP servers at once, and runs no hook until the first prompt.
+func takeOver(tx *store.Tx, owner people.ID, e Event) (relay.Agent, bool) {
+	if e.Provisional || e.Type == Restart {
+		return relay.Agent{}, false
+	}
+	for _, s := range withClue(tx, owner, processClue(e.Process)) {
+		if agent, _ := relay.GetAgent(tx, s.Agent); s.Provisional && agent.Live() && agent.Dir == e.Dir {
+			byKey.Delete(tx, fingerprint(string(owner), agent.Client, s.ID)) // so that its first reporter cannot end it
+			return agent, true
+		}
+	}
+	return relay.Agent{}, false
 }
 
 // movedFrom reports whether the session was resumed in another process than p,

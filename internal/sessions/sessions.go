@@ -44,6 +44,8 @@ type session struct {
 	Keep    bool           `json:"keep,omitempty"` // as in Event.KeepParked
 	SeenAt  time.Time      `json:"seen_at"`        // at its last change, or within the hour
 	Journal relay.ThreadID `json:"journal,omitempty"`
+	// Provisional says that no hook has reported it.
+	Provisional bool `json:"provisional,omitempty"`
 
 	Listener  string    `json:"listener,omitempty"`  // who waits to wake it
 	Attention string    `json:"attention,omitempty"` // the prompt in its terminal, until the owner is told

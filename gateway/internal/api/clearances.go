@@ -28,7 +28,7 @@ func (s *server) clearanceRoutes() {
 func (s *server) clear(tx *store.Tx, caller people.Caller, in *struct{ Body client.ToolCall }) (client.Clearance, error) {
 	body := in.Body
 	attempt := approvals.Attempt{
-		Call:  approvals.Call{Key: body.Call, Prompt: body.Prompt, Question: body.Question, Choices: body.Choices},
+		Call:  approvals.Call{Key: body.Call, Prompt: body.Prompt, Unshown: body.Unshown, Question: body.Question, Choices: body.Choices},
 		Title: body.Title, Action: actionOf(body.Scope), Secret: body.Attempt, NoteByMail: body.NoteByMail,
 	}
 	if run, ok := runs.Load(tx, runs.ID(caller.Run)); ok {
