@@ -122,7 +122,7 @@ func TestAResidentParksWithNoProcessAndResumesItsSession(t *testing.T) {
 		l.tells(r, "main -> main")
 		remembers(t, r, "ship the release", true)
 		l.answers(sent, "It is out.")
-		l.chat.Becomes(card, "Approved by alice", "Ran")
+		l.chat.Becomes(card, "Approved by alice", "The call ran")
 		l.pushed(1)
 
 		// The next message goes to the same session, and the grant is gone.

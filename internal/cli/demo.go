@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"os/signal"
 	"syscall"
@@ -12,7 +13,7 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Approve a migration from a simulated phone",
 		Long: `Play the story of a migration that waits for approval, with this terminal as
@@ -22,24 +23,38 @@ settings, and leaves nothing behind.
 Replies are read from stdin. The exit status is 0 whatever is decided, or 75 if
 it is interrupted. With --json the story goes to stderr.`,
 		Example: `coord demo
-echo approved | coord demo`,
+echo approved | coord demo
+coord demo pipeline`,
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			signals := catchSignals()
-			defer signals.release()
-			signal.Notify(signals.c, syscall.SIGPIPE) // a closed pipe must not skip the clean-up
-			ctx, stop := signals.until(cmd.Context())
-			defer stop()
-			result, err := demo.Run(ctx, a.demoTerminal())
-			if err == nil {
-				err = a.result(result, func() {})
-			}
-			if err == nil && signalOf(ctx) != nil {
-				return exit(exitNoDecision)
-			}
-			return err
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return playDemo(cmd.Context(), a, demo.Run) },
 	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "pipeline",
+		Short: "Watch a task wake one agent, which wakes another, which asks you",
+		Long: `Play the story of a night's pipeline with scripted agents: a task wakes one, which
+hands off to another, which asks before it deploys and sleeps until you answer.
+In all else it is like ` + "`coord demo`.",
+		Example: "echo approved | coord demo pipeline",
+		Args:    takes(0, 0),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return playDemo(cmd.Context(), a, demo.RunPipeline) },
+	})
+	return cmd
+}
+
+func playDemo[T any](ctx context.Context, a *app, play func(context.Context, demo.Terminal) (T, error)) error {
+	signals := catchSignals()
+	defer signals.release()
+	signal.Notify(signals.c, syscall.SIGPIPE) // a closed pipe must not skip the clean-up
+	ctx, stop := signals.until(ctx)
+	defer stop()
+	result, err := play(ctx, a.demoTerminal())
+	if err == nil {
+		err = a.result(result, func() {})
+	}
+	if err == nil && signalOf(ctx) != nil {
+		return exit(exitNoDecision)
+	}
+	return err
 }
 
 func (a *app) demoTerminal() demo.Terminal {

@@ -92,10 +92,12 @@ func (o *output) Write(p []byte) (int, error) {
 	return o.text.Write(p)
 }
 
-func (o *output) contains(text string) bool {
+func (o *output) contains(text string) bool { return o.count(text) > 0 }
+
+func (o *output) count(text string) int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return strings.Contains(o.text.String(), text)
+	return strings.Count(o.text.String(), text)
 }
 
 // take returns what has been written since the last call.

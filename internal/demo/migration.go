@@ -4,23 +4,19 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/coordigent/coordigent/client"
-	"github.com/coordigent/coordigent/internal/inprocess"
-	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // story is one telling. Only play's goroutine draws on the screen.
 type story struct {
-	screen  *screen
+	stage
+
 	project project
-	gateway *inprocess.Gateway
-	phone   *phone
 	job     *job
 }
 
-func (s *story) play(ctx context.Context, lines <-chan string) (result Result, err error) {
+func (s *story) play(ctx context.Context) (result Result, err error) {
 	result.Simulated = true
 	if result.Before, _, err = s.project.state(); err != nil {
 		return result, err
@@ -40,7 +36,7 @@ func (s *story) play(ctx context.Context, lines <-chan string) (result Result, e
 		s.job.withdraw()
 		<-s.job.done
 	}()
-	if err := s.converse(ctx, lines); err != nil {
+	if err := s.converse(ctx); err != nil {
 		return result, err
 	}
 	s.job.withdraw()
@@ -61,7 +57,7 @@ func (s *story) play(ctx context.Context, lines <-chan string) (result Result, e
 
 // converse types one line at a time, each once the bot has dealt with all before
 // it, until the job or the input ends.
-func (s *story) converse(ctx context.Context, lines <-chan string) error {
+func (s *story) converse(ctx context.Context) error {
 	s.screen.heading("On " + owner + "'s phone")
 	for first := true; ; first = false {
 		if err := s.catchUp(ctx); err != nil {
@@ -71,7 +67,7 @@ func (s *story) converse(ctx context.Context, lines <-chan string) error {
 			s.screen.hint("Reply to the card: approved, or denied and why. Or ask a question, try “approved but back it up first”, " +
 				"or press a button by its number. Ctrl-D leaves.")
 		}
-		line, ok := s.nextLine(ctx, lines)
+		line, ok := s.nextLine(ctx, s.job.done)
 		if !ok {
 			s.screen.prose("No decision came, so the job withdraws its request.")
 			return nil
@@ -83,27 +79,12 @@ func (s *story) converse(ctx context.Context, lines <-chan string) error {
 	}
 }
 
-func (s *story) nextLine(ctx context.Context, lines <-chan string) (line string, ok bool) {
-	for ok = true; ok && line == ""; {
-		s.screen.prompt()
-		select {
-		case line, ok = <-lines:
-		case <-ctx.Done():
-			ok = false
-		case <-s.job.done:
-			ok = false
-		}
-		s.screen.answered(line, ok)
-	}
-	return line, ok
-}
-
 // awaitEffect waits for the last line to reach the gateway, and then the job.
 func (s *story) awaitEffect(ctx context.Context) (decided bool, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	if err := until(ctx, func() bool { return s.phone.telegram.Unacknowledged() == 0 }); err != nil {
-		return false, fmt.Errorf("the gateway did not take the reply: %w", err)
+	if err := s.awaitReceipt(ctx); err != nil {
+		return false, err
 	}
 	approval, err := s.gateway.Client.Approval(ctx, s.job.request.ID)
 	if err != nil {
@@ -132,33 +113,21 @@ func (s *story) catchUp(ctx context.Context) error {
 		s.screen.prose("The job:")
 		s.screen.shell(text)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
-	defer cancel()
-	if err := s.gateway.Flush(ctx); err != nil {
-		return fmt.Errorf("the bot's posts did not reach the simulated chat: %w", err)
-	}
-	s.phone.refresh()
-	return nil
+	return s.showChat(ctx)
 }
 
 func (s *story) conclude(result Result) {
-	switch result.Runs {
-	case 0:
-		s.screen.heading("The migration did not run")
-	case 1:
-		s.screen.heading("The migration ran once")
-	default:
-		s.screen.heading(fmt.Sprintf("The migration ran %d times", result.Runs))
-	}
+	s.screen.heading("The migration " + howOften(result.Runs))
 	s.screen.table(tableFile, result.After)
 	s.screen.prose("To get cards on your own phone: coord setup telegram, or coord setup slack.")
 }
 
-func until(ctx context.Context, holds func() bool) error {
-	for !holds() {
-		if !timers.Sleep(ctx, 10*time.Millisecond) {
-			return ctx.Err()
-		}
+func howOften(runs int) string {
+	switch runs {
+	case 0:
+		return "did not run"
+	case 1:
+		return "ran once"
 	}
-	return nil
+	return fmt.Sprintf("ran %d times", runs)
 }
