@@ -90,6 +90,7 @@ type Assignment struct {
 	Origin string `json:"origin,omitempty" doc:"The id of the message that began the work"`
 	// Resumes is the id of the request whose outcome Message is, if any.
 	Resumes    string `json:"resumes,omitempty" doc:"The id of the request whose outcome the message is"`
+	ToolCall   bool   `json:"tool_call,omitempty" doc:"That request is for a tool call that a hook stopped"`
 	MaxRuntime string `json:"max_runtime,omitempty" doc:"A task's own time limit"`
 
 	// Token has the agent's rights for as long as the run lasts, and Client calls

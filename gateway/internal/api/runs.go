@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/runs"
@@ -103,9 +104,10 @@ func (s *server) claim(tx *store.Tx, caller people.Caller, in *struct{ Body clie
 	}
 	agent, _ := relay.GetAgent(tx, offer.Agent)
 	m, err := relay.GetMessage(tx, caller, r.Message)
+	request, _ := approvals.Load(tx, r.Resumes)
 	view := client.Assignment{
 		ID: string(r.ID), Agent: agentView(tx, caller, agent), Message: messageView(tx)(m),
-		Question: r.Question, Nested: r.Nested, Origin: string(r.Origin), Resumes: string(r.Resumes),
+		Question: r.Question, Nested: r.Nested, Origin: string(r.Origin), Resumes: string(r.Resumes), ToolCall: request.Call.Key != "",
 	}
 	for _, origin := range relay.LoadMessages(tx, string(r.Origin)) {
 		if origin.MaxRuntime > 0 {

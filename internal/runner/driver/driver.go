@@ -18,7 +18,7 @@ type Job struct {
 	residence.Registration // its Dir is set
 
 	Prompt string
-	// Outcome says that the prompt only tells how a request ended.
+	// Outcome says that the prompt only tells how the request for a tool call ended.
 	Outcome bool
 	// Files is a folder outside Dir that the prompt points into.
 	Files string
