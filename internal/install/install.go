@@ -130,7 +130,7 @@ func Prepare(m Machine, o Options) (*Plan, error) {
 		r.ledger.Binary = r.binary
 	}
 	r.ledger.save()
-	plan.files, plan.Findings = append(r.written, r.ledger.file), append([]Finding{}, r.findings...)
+	plan.files, plan.Findings = slices.Concat(r.written, []*file{r.ledger.file}), append([]Finding{}, r.findings...)
 	return plan, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/repo"
@@ -133,7 +134,7 @@ func (p *Policy) Check(call Call) Verdict {
 		if err != nil {
 			return p.whileBroken(root, err, call)
 		}
-		files = append(files[:len(files):len(files)], other)
+		files = append(slices.Clip(files), other)
 	}
 	return p.judge(files, call)
 }

@@ -103,7 +103,8 @@ func (s *scanner) readOption(c *call, args []word) (rest []word, mayTakeNext boo
 		value, rest = rest[0], rest[1:]
 	}
 	if !strings.HasPrefix(arg.text, name) {
-		c.addCluster(arg.text[:strings.Index(arg.text, name[1:])], "")
+		cluster, _, _ := strings.Cut(arg.text, name[1:])
+		c.addCluster(cluster, "")
 	}
 	c.Flags = append(c.Flags, Flag{Name: name, Value: value.text, HasValue: true})
 	switch {
