@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -35,8 +36,10 @@ func readFile(path string) (string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		if _, err := os.Lstat(path); err == nil {
-			return "", fmt.Errorf("%s is a link to nothing; mend the link or delete it", path)
+		for _, name := range []string{path, filepath.Dir(path)} {
+			if dangles(name) {
+				return "", fmt.Errorf("%s is a link to nothing; mend the link or delete it", name)
+			}
 		}
 		misnamed := strings.TrimSuffix(path, "yaml") + "yml"
 		if _, err := os.Lstat(misnamed); err == nil {
@@ -61,6 +64,14 @@ func readFile(path string) (string, error) {
 		return "", fmt.Errorf("%s, %w", path, err)
 	}
 	return text, nil
+}
+
+func dangles(name string) bool {
+	if _, err := os.Readlink(name); err != nil {
+		return false
+	}
+	_, err := os.Stat(name)
+	return err != nil
 }
 
 func (f *file) parse(text string) error {

@@ -70,10 +70,11 @@ func TestABrokenPolicyDeniesAndNamesTheCause(t *testing.T) {
 
 func TestAPolicyThatCannotBeFoundIsNotTakenForNone(t *testing.T) {
 	for want, spoil := range map[string]func(w world){
-		"is empty":        func(w world) { w.write(filepath.Join(w.home, HomeFile), "# nothing\n") },
-		"rename it":       func(w world) { w.write(".coordigent/policy.yml", "rules: []") },
-		"link to nothing": func(w world) { w.link("gone", filepath.Join(w.home, HomeFile)) },
-		"is a folder":     func(w world) { w.write(RepoFile+"/x", "") },
+		"is empty":              func(w world) { w.write(filepath.Join(w.home, HomeFile), "# nothing\n") },
+		"rename it":             func(w world) { w.write(".coordigent/policy.yml", "rules: []") },
+		"link to nothing":       func(w world) { w.link("gone", filepath.Join(w.home, HomeFile)) },
+		".coordigent is a link": func(w world) { w.link("gone", ".coordigent") },
+		"is a folder":           func(w world) { w.write(RepoFile+"/x", "") },
 	} {
 		w := newWorld(t)
 		spoil(w)

@@ -68,6 +68,8 @@ func TestTheStarterAsksAboutWhatIsHardToUndo(t *testing.T) {
 		npm publish --dry-run --no-dry-run
 		python -m twine upload dist/*
 		docker buildx build --push -t shop .
+		npm publish --tag --dry-run
+		gh release create v2 --notes --help
 		gh release create v2`)
 	w.expect(None, `
 		psql -f report.sql

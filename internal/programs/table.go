@@ -59,7 +59,9 @@ func program(name string) Program {
 	case "docker-compose":
 		return Program{Script: "-f --file", Valued: composeValued}
 	case "npm":
-		return Program{Folder: "-C --prefix", Valued: "-w --workspace --registry"}
+		return Program{Folder: "-C --prefix", Valued: "-w --workspace --registry --tag --access --otp"}
+	case "gh":
+		return Program{Valued: "-b -n -t -R --body --notes --title --repo"}
 	case "aws", "gcloud":
 		return Program{Valued: "--profile --region --project --endpoint-url"}
 	case "su", "runuser":
