@@ -19,7 +19,8 @@ import (
 // them, and links that no platform would open. Line breaks stay too.
 func Markdown(source string) Doc {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\ufffd").Replace(strings.ToValidUTF8(source, "\ufffd"))
-	w := writer{source: []byte(source)}
+	// Without a final line break, goldmark loses a lone letter after a last fence.
+	w := writer{source: []byte(source + "\n")}
 	w.children(markdownParser().Parse(text.NewReader(w.source)))
 	if len(w.doc) == 0 && !blank(source) {
 		return Text(strings.TrimSpace(source)) // nothing but marks

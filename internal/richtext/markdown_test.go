@@ -31,7 +31,7 @@ func TestTextThatIsNotMarkupReadsAsTyped(t *testing.T) {
 		"make \\\nall", `C:\Users\ana`, "handlers[i](ctx)", "[run](javascript:alert(1))", "![plan](plan.png)",
 		"[see][1]\n\n[1]: https://example.com", "[long](https://example.com/" + strings.Repeat("a", MaxURLBytes) + ")",
 		"pkg/__init__.py and __main__, __post_init__(self)", "f(*args, **kwargs)",
-		"2. yes\n5. no", "#", "```", "",
+		"2. yes\n5. no", "#", "```", `C:\`, "",
 	} {
 		doc := Markdown(source)
 		if doc.String() != source {
@@ -58,6 +58,7 @@ func TestMarkdown(t *testing.T) {
 		"> a\n> > b\n\n---":                                     {{Kind: Quote, Spans: []Span{Plain("a\n> b")}}, Line(Plain("———")).Spaced()},
 		"```c++\n  a *b*\n\nc":                                  {{Kind: Preformatted, Lang: "c++", Spans: []Span{Plain("  a *b*\n\nc")}}},
 		"```ls -l\npwd\n```":                                    {Pre("ls -l\npwd")},
+		"a\n```b":                                               {Line(Plain("a")), Pre("b")},
 		"a\x00\xff":                                             Text("a\ufffd\ufffd"),
 		"| name | n |\n|---|--:|\n| **日本** | 100 | extra |\n| `a\\|b` | 2 |\n| [c](" + site + ")": {Pre("" +
 			"name                     |   n\n" +
@@ -103,10 +104,16 @@ func checkMarkdown(source string) error {
 		}
 	}
 	count(source, -1)
+	// One link may be many spans, and neighbours with one address become one.
+	linked := map[string]bool{"": true}
 	for _, b := range doc {
 		count(b.Lang, 1)
 		for _, s := range b.Spans {
-			count(strings.ReplaceAll(s.Text, "☑", "☑x")+s.URL, 1)
+			count(strings.ReplaceAll(s.Text, "☑", "☑x"), 1)
+			if !linked[s.URL] {
+				linked[s.URL] = true
+				count(s.URL, max(1, strings.Count(strings.ToLower(source), strings.ToLower(s.URL))))
+			}
 		}
 	}
 	for r, n := range kept {
