@@ -82,11 +82,17 @@ var (
 )
 
 // FreeAddr returns a loopback address that stays free while a gateway is down:
-// its port is below those that the system gives to outgoing connections.
+// its port is below those that the system gives to outgoing connections, and the
+// UDP port of that number is held to keep other test processes off it.
 func FreeAddr(tb testing.TB) string {
 	tb.Helper()
 	for range 1000 {
 		addr := fmt.Sprintf("127.0.0.1:%d", 20_000+(firstPort+int(portsUsed.Add(1)))%12_000)
+		claim, err := net.ListenPacket("udp", addr)
+		if err != nil {
+			continue
+		}
+		tb.Cleanup(func() { claim.Close() })
 		if listener, err := net.Listen("tcp", addr); err == nil {
 			listener.Close()
 			return addr
