@@ -21,7 +21,7 @@ func TestAskIsAnsweredWhileTheTargetIsBusy(t *testing.T) {
 			api := newResident(g.Shell, "api", `[ "$COORDIGENT_MESSAGE_KIND" = question ] && { cat >question; echo "port 8080"; exit; }; `+worksForEver, "--namespace", "backend")
 			api.files.Write("soul.md", "You look after the API.")
 			tell(g, client.NewMessage{To: "api", Text: "a private plan"})
-			api.wrote("pid", "\n")
+			api.pid()
 			session := liveSession(g, client.SessionEvent{Type: client.SessionPrompt, Dir: api.folder.Dir})
 
 			if out := g.Run("ask", "api", "which", "port?"); out != "port 8080\n" {
@@ -64,7 +64,7 @@ func TestAskSaysWhyThereIsNoAnswer(t *testing.T) {
 	g.Fail(1, []string{"ask", "health", strings.Repeat("x", 2049)}, "2048")
 
 	asking := g.Start("ask", "slow", "x")
-	slow.wrote("pid", "\n")
+	slow.pid()
 	asking.Kill()
 	slow.isGone()
 }

@@ -31,18 +31,19 @@ func newResident(s rig.Shell, name, script string, flags ...string) resident {
 	return r
 }
 
-// wrote waits for a file in the resident's folder to hold text, and returns it all.
-func (r resident) wrote(name, text string) string {
-	r.folder.TB.Helper()
-	rig.Until(r.folder.TB, name+" holds "+text, func() bool { return strings.Contains(r.folder.Read(name), text) })
-	return r.folder.Read(name)
+// pid waits for the resident to write a process's id to the file of that name.
+func (r resident) pid() int {
+	tb := r.folder.TB
+	tb.Helper()
+	rig.Until(tb, "the agent has started", func() bool { return strings.HasSuffix(r.folder.Read("pid"), "\n") })
+	return rig.Must(strconv.Atoi(strings.TrimSpace(r.folder.Read("pid"))))(tb)
 }
 
 // isGone waits for the process whose id the resident wrote to the file "pid" to end.
 func (r resident) isGone() {
 	tb := r.folder.TB
 	tb.Helper()
-	pid := rig.Must(strconv.Atoi(strings.TrimSpace(r.wrote("pid", "\n"))))(tb)
+	pid := r.pid()
 	rig.Until(tb, "the agent's process is gone", func() bool {
 		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") // an orphan may never be reaped
 		return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")

@@ -174,7 +174,7 @@ func TestARunEndsWithAllThatItStarted(t *testing.T) {
 			slow := newResident(machine, "slow", worksForEver)
 			runner := machine.Start("runner")
 			sent := tell(g, client.NewMessage{To: "slow", Text: "go"})
-			slow.wrote("pid", "\n")
+			slow.pid()
 			if c.signal != nil {
 				runner.Signal(c.signal)
 			}
@@ -195,7 +195,7 @@ func TestPauseEndsRunsAndRefusesToolCallsUntilResume(t *testing.T) {
 		return g.Input(`{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Bash","tool_input":{"command":"ls"}}`).Run("hook", "claude", "--patience", "20s")
 	}
 	sent := tell(g, client.NewMessage{To: "slow", Text: "go"})
-	slow.wrote("pid", "\n")
+	slow.pid()
 	asRun := g.With("COORD_TOKEN", strings.TrimSpace(slow.folder.Read("token")))
 	asRun.Fail(1, []string{"resume", "all"}, "only a person")
 	g.With("COORD_TOKEN", g.NewToken(client.NewToken{Person: "bob"})).Fail(1, []string{"pause", "slow"}, "alice's agent")

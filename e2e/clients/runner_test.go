@@ -146,7 +146,8 @@ func TestAParkedResidentAnswersAboutItsCardAndStaysParked(t *testing.T) {
 		card := l.chat.Card(push)
 
 		l.chat.Reply(l.chat.Alice, card, "which branch is this for")
-		l.tells(l.next(), "which branch is this for")
+		l.tells(l.next(), "End your turn now") // it takes up the deferred call before any prompt
+		l.tells(l.do(model.Text("I am waiting.")), "which branch is this for")
 		l.model.Add(model.Text("Only the main branch."))
 		l.chat.Shows("Only the main branch.")
 		l.chat.Reply(l.chat.Alice, card, "approved")

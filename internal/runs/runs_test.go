@@ -218,6 +218,37 @@ func TestARunThatCrashesAfterSpendingItsGrantIsNotResumed(t *testing.T) {
 	})
 }
 
+func TestAKeptSessionIsResumedWheneverItsDecisionCame(t *testing.T) {
+	for name, decidedFirst := range map[string]bool{"before its client was missed": true, "after": false} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(t *testing.T, w *world) {
+				request := do(w, func(tx *store.Tx) (r approvals.Request, err error) {
+					if w.agent, err = relay.StartSession(tx, w.alice.Person, "claude", "app"); err != nil {
+						return r, err
+					}
+					return w.approvals.Create(tx, w.as(runs.Run{}), approvals.Spec{Title: "Deploy"})
+				})
+				steps := []func(*store.Tx) (bool, error){
+					func(tx *store.Tx) (bool, error) { return runs.Keep(tx, w.agent), nil },
+					func(tx *store.Tx) (bool, error) {
+						_, err := w.approvals.Decide(tx, w.alice, request.ID, approvals.Decision{Approve: true})
+						return true, err
+					},
+				}
+				if decidedFirst {
+					slices.Reverse(steps)
+				}
+				if !do(w, steps[0]) || !do(w, steps[1]) {
+					t.Fatal("the session was not kept")
+				}
+				if r := w.claim(rand.Text()); r.Resumes != request.ID {
+					t.Errorf("the run resumes %q", r.Resumes)
+				}
+			})
+		})
+	}
+}
+
 func TestAnAgentsMessageWakesNobodyAfterItsHour(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		other := do(w, func(tx *store.Tx) (relay.Agent, error) {

@@ -126,8 +126,13 @@ func Open(tx *store.Tx, id relay.MessageID) bool {
 
 // Keep parks a session whose client has gone, if it has a request pending, and
 // reports whether it did. Its outcome then resumes the session for one more turn.
+// So does a decision that came before the client was missed.
 func Keep(tx *store.Tx, session relay.Agent) bool {
 	s := seat{Waits: approvals.PendingOf(tx, session.ID)}
+	decided := func(m relay.Message) bool { return m.Kind == relay.Decision && m.From.Kind == relay.PersonParty }
+	for _, m := range relay.NextMailWhere(tx, session.ID, decided).Messages {
+		s.Resumes = append(s.Resumes, cue{Message: m.ID, Sure: true})
+	}
 	if s.parked() {
 		saveSeat(tx, session.Party(), s)
 	}
