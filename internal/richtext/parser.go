@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -35,14 +34,14 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(parser.NewParagraphParser(), 9),
 		),
 		parser.WithInlineParsers(
-			util.Prioritized(extension.NewTaskCheckBoxParser(), 1),
+			util.Prioritized(checkBoxes{}, 1),
 			util.Prioritized(sparing{parser.NewCodeSpanParser()}, 2),
 			util.Prioritized(sparing{parser.NewLinkParser()}, 3),
 			util.Prioritized(sparing{parser.NewAutoLinkParser()}, 4),
 			util.Prioritized(sparing{parser.NewEmphasisParser()}, 5),
-			util.Prioritized(sparing{extension.NewStrikethroughParser()}, 6),
+			util.Prioritized(sparing{tildes{}}, 6),
 		),
-		parser.WithParagraphTransformers(util.Prioritized(dense{extension.NewTableParagraphTransformer()}, 1)),
+		parser.WithParagraphTransformers(util.Prioritized(dense{tables{}}, 1)),
 	)
 })
 
