@@ -5,16 +5,13 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
+	"runtime"
 	"strconv"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/metrics"
 	"github.com/coordigent/coordigent/internal/outbox"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
@@ -22,46 +19,50 @@ import (
 
 // meters are the gateway's Prometheus metrics.
 type meters struct {
-	registry *prometheus.Registry
-	calls    *prometheus.HistogramVec
+	page  *metrics.Set
+	calls func(metrics.Labels, float64)
 }
 
 func newMeters(st *store.Store, mail *relay.Relay, requests *approvals.Service, hub *adapters.Hub) meters {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	add := promauto.With(registry)
+	page, started := new(metrics.Set), time.Now()
+	page.Gauge("process_start_time_seconds", "When the gateway started, in Unix time.", func() float64 { return float64(started.Unix()) })
+	page.Gauge("go_goroutines", "Goroutines that exist.", func() float64 { return float64(runtime.NumGoroutine()) })
+	page.Gauge("go_memstats_heap_inuse_bytes", "Heap memory in use.", func() float64 {
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		return float64(memory.HeapInuse)
+	})
 
-	statuses := add.NewCounterVec(prometheus.CounterOpts{Name: "coord_approvals_total", Help: "Requests that entered each status."}, []string{"status"})
+	countStatus := page.Counter("coord_approvals_total", "Requests that entered each status.")
 	requests.OnChange(func(tx *store.Tx, before, after approvals.Request) {
 		if before.Status != after.Status {
-			tx.OnCommit(func() { statuses.WithLabelValues(string(after.Status)).Inc() })
+			tx.OnCommit(func() { countStatus(metrics.Label("status", string(after.Status))) })
 		}
 	})
-	messages := add.NewCounterVec(prometheus.CounterOpts{Name: "coord_messages_total", Help: "Messages sent, by kind."}, []string{"kind"})
+	countMessage := page.Counter("coord_messages_total", "Messages sent, by kind.")
 	mail.OnSent(func(tx *store.Tx, m relay.Message) {
-		tx.OnCommit(func() { messages.WithLabelValues(string(m.Kind)).Inc() })
+		tx.OnCommit(func() { countMessage(metrics.Label("kind", string(m.Kind))) })
 	})
 
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "coord_approvals_pending", Help: "Requests that wait for a decision."}, counted(st, approvals.PendingCount))
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "coord_outbox_jobs", Help: "Posts and edits that wait to go to chat."}, counted(st, func(tx *store.Tx) (n int) {
+	page.Gauge("coord_approvals_pending", "Requests that wait for a decision.", counted(st, approvals.PendingCount))
+	page.Gauge("coord_outbox_jobs", "Posts and edits that wait to go to chat.", counted(st, func(tx *store.Tx) (n int) {
 		for _, chat := range outbox.Chats(tx) {
 			n += outbox.Queued(tx, chat)
 		}
 		return n
 	}))
-	for platform := range hub.Connected() {
-		add.NewGaugeFunc(prometheus.GaugeOpts{
-			Name: "coord_chat_connected", Help: "1 while a platform's events are arriving.", ConstLabels: prometheus.Labels{"platform": platform},
-		}, func() float64 {
-			if hub.Connected()[platform] {
-				return 1
+	page.Gauges("coord_chat_connected", "1 while a platform's events are arriving.", func() map[metrics.Labels]float64 {
+		series := map[metrics.Labels]float64{}
+		for platform, connected := range hub.Connected() {
+			label := metrics.Label("platform", platform)
+			if series[label] = 0; connected {
+				series[label] = 1
 			}
-			return 0
-		})
-	}
-	return meters{registry, add.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "coord_http_request_duration_seconds", Help: "API calls, long polls included.", Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
-	}, []string{"operation", "status"})}
+		}
+		return series
+	})
+	return meters{page, page.Histogram("coord_http_request_duration_seconds", "API calls, long polls included.",
+		0.001, 0.004, 0.016, 0.064, 0.256, 1.024, 4.096, 16.384, 65.536)}
 }
 
 // counted reads a gauge from the store. It is NaN while the store is down.
@@ -77,12 +78,10 @@ func counted(st *store.Store, count func(*store.Tx) int) func() float64 {
 	}
 }
 
-func (m meters) handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
-}
+func (m meters) handler() http.Handler { return m.page }
 
 func (m meters) observe(operation string, status int, took time.Duration) {
-	m.calls.WithLabelValues(operation, strconv.Itoa(status)).Observe(took.Seconds())
+	m.calls(metrics.Label("operation", operation).And("status", strconv.Itoa(status)), took.Seconds())
 }
 
 // logOutcomes logs each step of each request. Titles, commands and notes stay

@@ -31,6 +31,18 @@ var homes = map[string]string{
 	"github.com/spf13/cobra":           "internal/cli",
 }
 
+// slowToStart lists libraries whose initialization alone would put the hook over
+// its budget. GODEBUG=inittrace=1 shows what a new one costs.
+var slowToStart = []string{"github.com/prometheus/client_golang/prometheus", "github.com/yuin/goldmark/extension"}
+
+func TestNothingSlowToStartIsLinked(t *testing.T) {
+	for _, path := range packages(t)["cmd/coord"].Deps {
+		if slices.Contains(slowToStart, path) {
+			t.Errorf("coord depends on %s, which every tool call would wait for", path)
+		}
+	}
+}
+
 func TestImportsPointDown(t *testing.T) {
 	all := packages(t)
 	for _, name := range layers {
