@@ -99,7 +99,9 @@ func TestHookPendingThenARetrySpendsTheGrantOnce(t *testing.T) {
 		s.fire("Stop", nil).silent()
 		s.is("waiting")
 
+		listener := s.with("--wake").start("Stop", nil)
 		g.Run("approve", id, "just this once")
+		listener.Expect(2)
 		s.fire("UserPromptSubmit", hookFields{"prompt": "any news?"}).is("", `from="alice"`, "approved", "just this once", "make it again")
 		s.try(hookForce+" origin").answer().is("deny", "pending")
 

@@ -45,10 +45,10 @@ func newDesk(t *testing.T, c codingAgent, shell rig.Shell) *desk {
 
 func (d *desk) program(name string) string { return filepath.Join(d.Env["PATH"], name) }
 
-// sh runs a command line that must succeed, and returns its stdout.
-func (d *desk) sh(line string) string {
+// sh runs a command line that must succeed.
+func (d *desk) sh(line string) {
 	d.t.Helper()
-	return rig.Spawn(d.t, d.Command(d.program("sh"), "-c", line)).Expect(0).Stdout.String()
+	rig.Spawn(d.t, d.Command(d.program("sh"), "-c", line)).Expect(0)
 }
 
 // headless starts the client with no terminal, and returns once it waits for the

@@ -126,4 +126,10 @@ func TestCodexsPromptIsAnsweredInChat(t *testing.T) {
 	o.chat.Reply(o.chat.Alice, o.chat.Card(unruled), "approved")
 	o.next()
 	o.holds("runs", "ran\n")
+
+	// With no gateway, the prompt is the terminal's again.
+	o.gateway.Kill()
+	o.model.Add(escalated("echo unasked >>runs"))
+	term.shows("Would you like to run")
+	o.holds("runs", "ran\n")
 }

@@ -51,7 +51,7 @@ func (r *run) entry(c *client, ev event) any {
 		h.OnFailure = "block"
 	}
 	if c.name == "claude" && !r.supplied && (ev.name == "Stop" || ev.name == "SessionStart") {
-		return group{[]handler{h, {Type: h.Type, Command: r.wakeLine(c), Timeout: int64(r.timeout(prompts).Seconds()), AsyncRewake: true}}}
+		return group{[]handler{h, {Type: h.Type, Command: r.wakeLine(c), Timeout: int64(MaxWait.Seconds()), AsyncRewake: true}}}
 	}
 	return group{[]handler{h}}
 }
