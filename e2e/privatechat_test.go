@@ -113,3 +113,24 @@ func TestAnAnswerFollowsItsQuestionOutOfASharedChat(t *testing.T) {
 	g.send("api", "", thread, "payroll too")
 	relayEqual(t, "chat of the answer to a terminal", chat.Shows("payroll too").Chat, chat.Alice)
 }
+
+func TestAskPauseAndResumeInChat(t *testing.T) {
+	relayOnEach(t, relayPlatforms, func(t *testing.T, transport rig.Transport) {
+		g := relayMirrored(t, rig.Embedded, transport)
+		chat := g.Chats[0]
+		g.Run("agent", "create", "oracle", "--namespace", "app", "--run", "echo forty-two")
+		command := func(user, text string) { chat.Command(user, user, text); chat.Settle() }
+		paused := func() bool { return rig.Must(g.Client().Agent(rig.Context(t), "oracle"))(t).Paused }
+
+		command(chat.Bob, "pause oracle")
+		relayEqual(t, "paused by one who does not own it", paused(), false)
+		command(chat.Alice, "pause oracle")
+		relayEqual(t, "paused by its owner", paused(), true)
+		command(chat.Alice, "resume oracle")
+		relayEqual(t, "paused after resume", paused(), false)
+
+		chat.Command(chat.Bob, chat.Group, "ask oracle how many?")
+		relayAwaitIn(chat, chat.Bob, "app/oracle", "forty-two")
+		relayEqual(t, "the group shows the answer", strings.Contains(relayShownIn(chat, chat.Group), "forty-two"), false)
+	})
+}
