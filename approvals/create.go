@@ -166,7 +166,7 @@ func (spec Spec) check() error {
 	case spec.Title == "":
 		return fault.New(fault.Invalid, "title_required", "a request needs a title, which tells the approver what it is for")
 	case spec.Life < 0 || spec.Life > MaxLife:
-		return fault.New(fault.Invalid, "invalid_expiry", "a request must expire in the future, and within 30 days (720h)")
+		return fault.New(fault.Invalid, "invalid_expiry", "a request must expire in the future, and within 30 days")
 	case strings.TrimSpace(spec.Action.Text) == "" && (spec.Action.Text != "" || len(spec.Action.Scripts) > 0):
 		return fault.New(fault.Invalid, "action_required", "the action is blank, so the card could not show what it grants; say what will be done")
 	case len(spec.Action.Scripts) > maxScripts:

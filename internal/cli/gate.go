@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,13 +12,14 @@ import (
 	"github.com/coordigent/coordigent/internal/repo"
 	"github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/safetext"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // requestFlags are the flags that describe a request.
 type requestFlags struct {
 	client.ApprovalRequest
 
-	expires time.Duration
+	expires string
 	given   func(flag string) bool
 }
 
@@ -29,7 +29,7 @@ func (f *requestFlags) addTo(cmd *cobra.Command) {
 	flags.SetInterspersed(false) // what follows the command's name is the command's
 	flags.StringVar(&f.Title, "title", "", "what the request is for (default: the command)")
 	flags.StringVar(&f.Detail, "detail", "", "why, for the approver to read")
-	flags.DurationVar(&f.expires, "expires", 24*time.Hour, "how long the approver has")
+	flags.StringVar(&f.expires, "expires", "24h", "the `TIME` that the approver has, such as 90m or 7d")
 	flags.StringSliceVar(&f.Approvers, "approvers", nil, "the `PEOPLE` of whom any one may decide (default: the agent's owner)")
 	flags.IntVar(&f.Quorum, "quorum", 1, "how many must approve; only 1 is supported")
 	flags.StringVar(&f.Key, "key", "", "asking again with the same key joins the same request")
@@ -38,14 +38,15 @@ func (f *requestFlags) addTo(cmd *cobra.Command) {
 // request completes the flags for a scope, which may be empty.
 func (f *requestFlags) request(scope client.Scope) (client.ApprovalRequest, error) {
 	r := f.ApprovalRequest
-	r.Scope, r.ExpiresIn, r.Namespace = scope, f.expires.String(), repo.Namespace(".")
+	life, err := timers.ParseDuration(f.expires)
+	r.Scope, r.ExpiresIn, r.Namespace = scope, life.String(), repo.Namespace(".")
 	// Masked before it is cut, since half a secret no longer looks like one.
 	r.Title = cmp.Or(r.Title, richtext.Cut(safetext.Mask(scope.Action), 80))
 	switch {
 	case r.Title == "":
 		return r, usagef("say what the request is for, with --title")
-	case f.expires <= 0:
-		return r, usagef("--expires must be more than 0, such as 24h")
+	case err != nil || life == 0:
+		return r, usagef("--expires must be more than 0, such as 90m, 24h or 7d")
 	case f.Quorum < 1:
 		return r, usagef("--quorum must be at least 1")
 	// An unset shell variable must not quietly loosen the request.

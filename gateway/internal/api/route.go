@@ -12,6 +12,7 @@ import (
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -97,9 +98,9 @@ func parseDuration(name, text string) (time.Duration, error) {
 	if text == "" {
 		return 0, nil
 	}
-	d, err := time.ParseDuration(strings.ToLower(strings.TrimSpace(text)))
-	if err != nil || d < 0 {
-		return 0, fault.New(fault.Invalid, "invalid_duration", "%s is %.40q; write a length of time such as 90s, 15m or 24h", name, text)
+	d, err := timers.ParseDuration(text)
+	if err != nil {
+		return 0, fault.New(fault.Invalid, "invalid_duration", "%s is %.40q; %v", name, text, err)
 	}
 	return d, nil
 }
