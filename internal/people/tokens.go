@@ -96,7 +96,7 @@ func Authenticate(tx *store.Tx, secret, adminSecret string) (Caller, error) {
 	}
 	if !known {
 		return Caller{}, fault.New(fault.Unauthenticated, "invalid_token",
-			"the token is missing, wrong or revoked; send `Authorization: Bearer TOKEN` (COORD_TOKEN) with one from `coord token`")
+			"the token is missing, wrong or revoked; get one from `coord token`, and put it in COORD_TOKEN or send it as a bearer token")
 	}
 	return caller, nil
 }
