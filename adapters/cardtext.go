@@ -22,11 +22,10 @@ const (
 	previewRoom   = 1200 // for a command that is attached
 )
 
-// exact prepares text of which every character matters to an approver.
-func exact(text string) string { return safetext.Reveal(safetext.Mask(text)) }
-
-// oneLine is exact for a field that must not pass for the lines after it.
-func oneLine(text string) string { return strings.ReplaceAll(exact(text), "\n", "‹U+000A›") }
+// oneLine is [safetext.Exact] for a field that must not pass for the lines after it.
+func oneLine(text string) string {
+	return strings.ReplaceAll(safetext.Exact(text), "\n", "‹U+000A›")
+}
 
 // prose prepares running text.
 func prose(text string) string { return safetext.Prose(safetext.Mask(text)) }
@@ -63,7 +62,7 @@ func layOut(r approvals.Request) layout {
 	const labels = 150
 	room := bodyRoom - labels - rt.Len(l.title+head.String()+tail.String())
 	var command rt.Doc
-	if text := exact(r.Action.Text); strings.TrimSpace(text) != "" {
+	if text := safetext.Exact(r.Action.Text); strings.TrimSpace(text) != "" {
 		if rt.Len(text) > room {
 			text = fit(text, min(room, previewRoom))
 		}
@@ -107,8 +106,10 @@ func headline(r approvals.Request) string {
 
 // card renders a request as it stands now, so that repeating or reordering
 // updates does no harm.
-func card(r approvals.Request) Content {
-	l := layOut(r)
+func card(r approvals.Request) Content { return layOut(r).card(r) }
+
+// card adds r's present state to its layout.
+func (l layout) card(r approvals.Request) Content {
 	text := append(rt.Doc{rt.Line(rt.Strong(headline(r) + l.title))}, l.body...)
 	if r.Status == approvals.Pending {
 		hint := "Use a button, or reply “approve”, or “deny” with a reason."
@@ -138,7 +139,7 @@ func fullText(r approvals.Request) string {
 		{"Approvers", r.Approvers.String()},
 		{"Folder", oneLine(r.Action.Dir)},
 		{"Scripts", scriptList(r, "\n", 64)},
-		{"Command", exact(r.Action.Text)},
+		{"Command", safetext.Exact(r.Action.Text)},
 		{"Reason", prose(r.Detail)},
 	} {
 		if part[1] != "" {
@@ -157,7 +158,7 @@ func choice(lead string, requests []approvals.Request) Content {
 	for _, r := range requests[:min(len(requests), maxChoices)] {
 		id := string(r.ID)
 		c.Text = append(c.Text, rt.Line(rt.Mono(id), rt.Plain(" "), rt.Strong(rt.Cut(oneLine(r.Title), 100)), rt.Plain(" from "+r.Agent.String())).Spaced())
-		if command := exact(r.Action.Text); rt.Len(command) > 250 {
+		if command := safetext.Exact(r.Action.Text); rt.Len(command) > 250 {
 			c.Text = append(c.Text, rt.Line(rt.Plain("Its command is long: read it on the card.")))
 		} else if strings.TrimSpace(command) != "" {
 			c.Text = append(c.Text, rt.Pre(command))

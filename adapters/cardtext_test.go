@@ -10,6 +10,8 @@ import (
 
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/people"
+	rt "github.com/coordigent/coordigent/internal/richtext"
+	"github.com/coordigent/coordigent/internal/safetext"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -64,16 +66,16 @@ func TestAnyRequestFitsACardAndCanBeReadWhole(t *testing.T) {
 	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		r := hostileRequest(random)
-		parts := []string{oneLine(r.Title), exact(r.Action.Text), oneLine(r.Action.Dir), strings.TrimSpace(prose(r.Detail))}
+		parts := []string{oneLine(r.Title), safetext.Exact(r.Action.Text), oneLine(r.Action.Dir), strings.TrimSpace(prose(r.Detail))}
 		for _, script := range r.Action.Scripts {
 			parts = append(parts, oneLine(strings.TrimPrefix(script.Path, r.Action.Dir+"/")))
 		}
-		attached := ""
-		if whole++; !layOut(r).whole {
+		laid, attached := layOut(r), ""
+		if whole++; !laid.whole {
 			attached, cut, whole = fullText(r), cut+1, whole-1
 		}
 		for _, state := range everyState(random, r) {
-			content := card(state)
+			content := laid.card(state)
 			text := content.Text.String()
 			switch {
 			case !content.Text.Fits():
@@ -88,6 +90,8 @@ func TestAnyRequestFitsACardAndCanBeReadWhole(t *testing.T) {
 				t.Errorf("seed %d: part of the %s request cannot be read", seed, state.Status)
 			}
 		}
+		// Masking is slow under the race detector, and a list shows no command this long.
+		r.Action.Text = rt.Cut(r.Action.Text, 500)
 		if !choice(nothingDecided, slices.Repeat([]approvals.Request{r}, maxChoices+1)).Text.Fits() {
 			t.Errorf("seed %d: the list of choices does not fit", seed)
 		}

@@ -207,19 +207,18 @@ func allowance(approval client.Approval) string {
 func approvers(approval client.Approval) string { return strings.Join(approval.Approvers, " or ") }
 
 func (a *app) printApproval(r client.Approval) {
-	exact := func(text string) string { return safetext.Reveal(safetext.Mask(text)) }
 	var scripts []string
 	for _, s := range r.Scripts {
-		scripts = append(scripts, fmt.Sprintf("%s (sha256 %.12s)", exact(s.Path), s.SHA256))
+		scripts = append(scripts, fmt.Sprintf("%s (sha256 %.12s)", safetext.Exact(s.Path), s.SHA256))
 	}
 	var deadline string
 	if r.Status == client.Pending {
 		deadline = fmt.Sprintf("%s (%s left)", clock(r.ExpiresAt), span(time.Until(r.ExpiresAt)))
 	}
 	a.fields(
-		"Request", r.ID, "Status", string(r.Status), "Title", exact(r.Title),
+		"Request", r.ID, "Status", string(r.Status), "Title", safetext.Exact(r.Title),
 		"From", fmt.Sprintf("%s/%s, %s's agent", r.Namespace, r.Agent, r.Owner), "Why", safetext.Mask(r.Detail),
-		"Action", exact(r.Action), "Folder", exact(r.Dir), "Scripts", strings.Join(scripts, "\n"),
+		"Action", safetext.Exact(r.Action), "Folder", safetext.Exact(r.Dir), "Scripts", strings.Join(scripts, "\n"),
 		"Approvers", approvers(r), "Deadline", deadline, "Warning", strings.Join(r.Warnings, "\n"),
 		"Outcome", r.Ending, "Note", r.Note, "Progress", r.Progress, "Session", allowance(r), "Thread", r.ThreadID,
 	)

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
-	"strings"
 	"sync"
 	"syscall"
 
@@ -64,7 +62,7 @@ COORD_HOME. The log goes to stderr: as text on a terminal, otherwise as JSON.`,
 func (a *app) loadSettings(ctx context.Context, envFile string) (gateway.Settings, error) {
 	settings, err := gateway.LoadSettings(ctx, a.environ, envFile)
 	if err != nil {
-		err = fmt.Errorf("the settings need mending:\n  - %s", strings.ReplaceAll(err.Error(), "\n", "\n  - "))
+		err = settingsError(err)
 	}
 	return settings, err
 }

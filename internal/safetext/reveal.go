@@ -147,3 +147,6 @@ func regionTags(s string) int {
 	}
 	return 0
 }
+
+// Exact prepares text of which every character matters to an approver.
+func Exact(s string) string { return Reveal(Mask(s)) }

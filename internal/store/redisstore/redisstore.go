@@ -1,4 +1,4 @@
-// Package redisstore keeps a store in Redis, where several gateways can share it.
+// Package redisstore keeps a store in Redis.
 //
 // A commit is as durable as the server makes it; [Backend.Warnings] reports
 // settings that can lose one. Commits do not wait for replicas, so a failover
