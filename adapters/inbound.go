@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/timers"
@@ -188,6 +189,12 @@ func (in *inbound) refuse(err error, about binding) {
 
 // requireKnown tells a stranger that they are one. outcome says what did not happen.
 func (in *inbound) requireKnown(outcome string, about binding) bool {
+	if !in.known && outcome == nothingDecided {
+		audit.Record(in.tx, audit.Entry{
+			Kind: "decision.refused", Via: in.Platform.Name(), Request: string(about.Request),
+			Detail: map[string]string{"code": "stranger", "account": in.Platform.Name() + ":" + in.User},
+		})
+	}
 	switch {
 	case in.known:
 	case in.Origin == Anonymous:

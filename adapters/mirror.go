@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/names"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/sessions"
@@ -135,6 +136,9 @@ func (in *inbound) setMirror(namespace string) {
 	err := in.caller.RequireAdmin("change what is mirrored")
 	if err == nil && namespace != relay.AnyNamespace {
 		namespace, err = names.Namespace(namespace)
+	}
+	if err == nil {
+		in.caller.Audit(in.tx, audit.Entry{Kind: "mirror.changed", Detail: map[string]string{"chat": in.here.String(), "namespace": namespace}})
 	}
 	switch fixed := in.mirroredBySettings(); {
 	case err != nil:

@@ -4,7 +4,7 @@
 //
 // Its operations are functions of a transaction, so that a caller can make a
 // decision and spend the event that brought it in one commit. One that refuses
-// has written nothing, unless it says otherwise.
+// has written nothing but its audit entry, unless it says otherwise.
 //
 // It is not for use outside this module.
 package approvals
@@ -80,6 +80,7 @@ func (s *Service) save(tx *store.Tx, after Request) Request {
 	track(tx, pendings, after, before.Status == Pending, after.Status == Pending)
 	track(tx, unspent, after, before.Grant.Open(), after.Grant.Open())
 	track(tx, allowances, after, before.Allowance.Open(), after.Allowance.Open())
+	auditChange(tx, before, after)
 	for _, observe := range s.onChange {
 		observe(tx, before, after)
 	}

@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -32,8 +33,12 @@ func (d Decision) status() Status {
 }
 
 // MayDecide refuses a caller who could not decide r by an answer given at the
-// stated time, or now if that is zero.
+// stated time, or now if that is zero. A refusal is audited.
 func (s *Service) MayDecide(tx *store.Tx, caller people.Caller, r Request, at time.Time) error {
+	return refused(tx, caller, r, "decision", s.mayDecide(tx, caller, r, at))
+}
+
+func (s *Service) mayDecide(tx *store.Tx, caller people.Caller, r Request, at time.Time) error {
 	if err := s.config.DecideFrom.Allow(caller, "decide a request"); err != nil {
 		return err
 	}
@@ -56,12 +61,9 @@ func (r Request) ended() error {
 
 // Decide records a request's outcome and sends it to the agent.
 func (s *Service) Decide(tx *store.Tx, caller people.Caller, id ID, d Decision) (Request, error) {
-	if err := s.config.DecideFrom.Allow(caller, "decide a request"); err != nil {
-		return Request{}, err
-	}
 	r, ok := Load(tx, id)
 	if !ok {
-		return Request{}, notFound(id)
+		return Request{}, cmp.Or(s.config.DecideFrom.Allow(caller, "decide a request"), notFound(id))
 	}
 	if err := s.MayDecide(tx, caller, r, d.At); err != nil {
 		return Request{}, err
@@ -90,11 +92,10 @@ func (s *Service) Decide(tx *store.Tx, caller people.Caller, id ID, d Decision) 
 // Confirm is Decide for a caller that may be repeating itself: a request that
 // already has the outcome asked for is returned as it is.
 func (s *Service) Confirm(tx *store.Tx, caller people.Caller, id ID, d Decision) (Request, error) {
-	r, err := s.Decide(tx, caller, id, d)
-	if ended, _ := Load(tx, id); fault.Code(err) == CodeEnded && ended.Status == d.status() {
-		return ended, nil
+	if r, _ := Load(tx, id); r.Status == d.status() && fault.Code(s.mayDecide(tx, caller, r, d.At)) == CodeEnded {
+		return r, nil
 	}
-	return r, err
+	return s.Decide(tx, caller, id, d)
 }
 
 // Cancel withdraws a pending request, for its agent or the agent's owner.

@@ -36,13 +36,19 @@ func (s *Service) Receive(tx *store.Tx, caller people.Caller, id ID) (Request, e
 // that lives only in the spending process: with it, a lost reply can be asked
 // for again, and without it, a second process gets nothing.
 //
-// If the action is not the approved one, the grant is voided for good, so in
-// that one case the transaction commits despite the error.
+// If the action is not the approved one, the grant is voided for good. That, and
+// the audit entry of any refusal, is committed despite the error.
 func (s *Service) Spend(tx *store.Tx, caller people.Caller, id ID, action Action, attempt string) (Request, error) {
 	r, err := own(tx, caller, id, "spend its grant")
-	switch err = cmp.Or(err, checkAttempt(attempt)); {
-	case err != nil:
+	if err = cmp.Or(err, checkAttempt(attempt)); err != nil {
 		return Request{}, err
+	}
+	spent, err := s.spendOn(tx, r, action, attempt)
+	return spent, refused(tx, caller, r, "grant", err)
+}
+
+func (s *Service) spendOn(tx *store.Tx, r Request, action Action, attempt string) (Request, error) {
+	switch {
 	case r.Status != Approved:
 		return Request{}, fault.New(fault.Conflict, "not_approved", "request %s is %s, so there is nothing to spend", r.ID, r.Status)
 	case r.Action.Text == "":
@@ -60,7 +66,6 @@ func (s *Service) Spend(tx *store.Tx, caller people.Caller, id ID, action Action
 	case action.Digest() != r.Action.Digest():
 		why := r.Action.difference(action) + " changed after the request was made"
 		s.void(tx, r, why)
-		tx.KeepOnError()
 		return Request{}, fault.New(fault.Conflict, "action_changed", "%s, so the approval of request %s does not cover it; ask again", why, r.ID)
 	}
 	return s.spend(tx, r, attempt), nil

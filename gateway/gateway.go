@@ -16,6 +16,7 @@ import (
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/gateway/internal/api"
+	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/runs"
@@ -121,6 +122,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 			func(ctx context.Context) { tracker.RunReaper(ctx, st.Store, log) },
 			func(ctx context.Context) { tracker.RunAbsences(ctx, st.Store, log) },
 			func(ctx context.Context) { timers.RunForgetting(ctx, st.Store, log) },
+			func(ctx context.Context) { audit.RunSealer(ctx, st.Store, log) },
 			func(ctx context.Context) { events.RunTrimming(ctx, st.Store, log) },
 		)
 		if url, _ := dir.Read(home.URLFile); url == g.url {

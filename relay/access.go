@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/names"
 	"github.com/coordigent/coordigent/internal/people"
@@ -31,6 +32,17 @@ type Rule struct {
 
 	priority int // of a built-in rule
 	meaning  string
+}
+
+// Action is "allow", "ask" or "deny".
+func (r Rule) Action() string {
+	switch {
+	case r.Allow:
+		return "allow"
+	case r.AskOnly:
+		return "ask"
+	}
+	return "deny"
 }
 
 // Priority ranks the rule.
@@ -65,6 +77,7 @@ func SetRule(tx *store.Tx, caller people.Caller, rule Rule) (Rule, error) {
 	}
 	rules.Put(tx, ruleKey(rule.Source, rule.Target), rule)
 	allRules.Add(tx, ruleKey(rule.Source, rule.Target))
+	caller.Audit(tx, audit.Entry{Kind: "access.changed", Detail: map[string]string{"from": rule.Source, "to": rule.Target, "action": rule.Action()}})
 	return rule, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
@@ -54,6 +55,7 @@ func (r *Relay) Pause(tx *store.Tx, caller people.Caller, address string) (strin
 	}
 	brakes.Put(tx, scope, Brake{By: caller.Person.Name, At: tx.Now()})
 	braked.Add(tx, scope)
+	auditBrake(tx, caller, "agent.paused", scope, agent)
 	for _, observe := range r.onPaused {
 		observe(tx)
 	}
@@ -80,6 +82,7 @@ func (r *Relay) Resume(tx *store.Tx, caller people.Caller, address string) (stri
 	if brake, still := Paused(tx, check); still {
 		return "", fault.New(fault.Conflict, "all_paused", "%s has paused all agents, which only their `resume all` lifts; nothing was resumed", brake.By)
 	}
+	auditBrake(tx, caller, "agent.resumed", scope, agent)
 	return describeScope(scope, agent), nil
 }
 
@@ -108,4 +111,8 @@ func describeScope(scope string, agent Agent) string {
 		return "every agent"
 	}
 	return "all your agents"
+}
+
+func auditBrake(tx *store.Tx, caller people.Caller, kind, scope string, agent Agent) {
+	caller.Audit(tx, audit.Entry{Kind: kind, Agent: string(agent.ID), OwnerID: string(agent.Owner.ID), Detail: map[string]string{"agents": describeScope(scope, agent)}})
 }

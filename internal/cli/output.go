@@ -33,12 +33,17 @@ func (a *app) say(format string, args ...any) {
 var unescapedControls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 func (a *app) printJSON(value any) error {
+	if isTerminal(a.stdout) {
+		return a.printJSONIndented(value, "  ")
+	}
+	return a.printJSONIndented(value, "")
+}
+
+func (a *app) printJSONIndented(value any, indent string) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	if isTerminal(a.stdout) {
-		encoder.SetIndent("", "  ")
-	}
+	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}

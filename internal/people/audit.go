@@ -16,3 +16,11 @@ func (c Caller) Audit(tx *store.Tx, e audit.Entry) {
 	}
 	audit.Record(tx, e)
 }
+
+// AuditFilter selects all of the trail that the caller may read.
+func (c Caller) AuditFilter() (audit.Filter, error) {
+	if err := c.RequirePerson("read the audit trail"); err != nil || c.Person.Admin {
+		return audit.Filter{}, err
+	}
+	return audit.Filter{Reader: string(c.Person.ID)}, nil
+}

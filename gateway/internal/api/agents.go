@@ -81,11 +81,6 @@ func agentView(tx *store.Tx, caller people.Caller, a relay.Agent) client.Agent {
 }
 
 func accessView(rule relay.Rule) client.AccessRule {
-	access := client.Access{Source: rule.Source, Target: rule.Target, Action: "deny"}
-	if rule.Allow {
-		access.Action = "allow"
-	} else if rule.AskOnly {
-		access.Action = "ask"
-	}
+	access := client.Access{Source: rule.Source, Target: rule.Target, Action: rule.Action()}
 	return client.AccessRule{Access: access, Priority: rule.Priority(), Note: rule.Note()}
 }

@@ -73,6 +73,7 @@ func New(config Config) http.Handler {
 	s.taskRoutes()
 	s.messageRoutes()
 	s.peopleRoutes()
+	s.auditRoutes()
 	s.eventRoutes()
 	s.operationRoutes(mux)
 	for route, handler := range config.Webhooks {
