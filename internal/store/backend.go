@@ -40,6 +40,13 @@ type Backend interface {
 	// write, until Close. It is a hint and may miss some; after a gap it calls
 	// changed with nil, meaning that anything may have changed. Call it once.
 	Watch(changed func(names []string))
+	// Dump emits writes that, applied in order to an empty store, make it what this
+	// one was at one moment during the call. It returns a number that no commit up
+	// to then exceeds. Commits go on meanwhile, but emit must be quick and make none.
+	Dump(ctx context.Context, emit func(Write) error) (commit uint64, err error)
+	// Advance has later commits numbered above commit, so that what is appended to
+	// a log follows what a dump has brought.
+	Advance(ctx context.Context, commit uint64) error
 	// Close releases the storage once commits under way have finished.
 	Close() error
 }

@@ -24,6 +24,9 @@ import (
 // lockTimeout lets a gateway that is just exiting release the file.
 const lockTimeout = 500 * time.Millisecond
 
+// ErrInUse means that another process has the file open.
+var ErrInUse = errors.New("another gateway is using")
+
 var errNotAStore = errors.New("not a store")
 
 // Backend is a [store.Backend] on bbolt.
@@ -50,7 +53,7 @@ func Open(path string) (*Backend, error) {
 	case errors.Is(err, store.ErrNewerFormat):
 		return nil, err
 	case errors.Is(err, bolterrors.ErrTimeout):
-		return nil, fmt.Errorf("another gateway is using %s; stop it or set another COORD_HOME", path)
+		return nil, fmt.Errorf("%w %s; stop it or set another COORD_HOME", ErrInUse, path)
 	case errors.Is(err, errNotAStore):
 		return nil, fmt.Errorf("%s is damaged or is %w; restore it from a backup, move it away or set another COORD_HOME", path, err)
 	default:

@@ -52,7 +52,7 @@ func (b *Backend) encode(batch *store.Batch) (keys []string, args []any) {
 	checks := len(batch.Records) + len(batch.Indexes)
 	id := b.origin + strconv.FormatUint(b.commits.Add(1), 36)
 
-	keys = append(make([]string, 0, 3+checks+len(batch.Writes)), b.keys.meta, b.keys.versions, b.keys.receipts)
+	keys = append(make([]string, 0, 4+checks+len(batch.Writes)), b.keys.meta, b.keys.versions, b.keys.receipts, b.keys.journal)
 	args = append(make([]any, 0, 6+checks+2*len(batch.Writes)),
 		store.Format, id, b.keys.channel, b.notice(batch.Writes), len(batch.Records), len(batch.Indexes))
 	for _, check := range batch.Records {

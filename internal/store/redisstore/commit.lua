@@ -1,27 +1,27 @@
 -- Applies one batch, or none of it. Redis does not roll back a script that
 -- fails midway, so all that can fail comes before or at the first write.
 --
--- KEYS: meta, versions, receipts, then one for each record check, index check
---       and write, in that order.
+-- KEYS: meta, versions, receipts, journal, then one for each record check, index
+--       check and write, in that order.
 -- ARGV: the six below, then a version for each check, then an op and a value
 --       for each write. Versions are strings of 14 hex digits, or empty for 0.
-local meta, versions, receipts = KEYS[1], KEYS[2], KEYS[3]
+local meta, versions, receipts, journal = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local format, id, channel, notice = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local records, indexes = tonumber(ARGV[5]), tonumber(ARGV[6])
 local checks = records + indexes
-local writes = #KEYS - 3 - checks
+local writes = #KEYS - 4 - checks
 
 -- Far longer than a client goes on resending.
 local RECEIPT_SECONDS = 300
 
 local function write(n)
   local at = 5 + checks + 2 * n
-  return ARGV[at], KEYS[3 + checks + n], ARGV[at + 1]
+  return ARGV[at], KEYS[4 + checks + n], ARGV[at + 1]
 end
 
 local function checks_pass()
   for n = 1, checks do
-    local key, version = KEYS[3 + n], nil
+    local key, version = KEYS[4 + n], nil
     if n <= records then
       version = redis.call('GETRANGE', key, 0, 13)
     else
@@ -52,6 +52,7 @@ end
 
 -- Counting is how to fail now on a key of the wrong type.
 redis.call('HLEN', versions)
+local dumping = redis.call('LLEN', journal) > 0
 local grows = false
 for n = 1, writes do
   local op, key = write(n)
@@ -90,10 +91,11 @@ for n = 1, writes do
       redis.call('HSET', versions, key, version)
     end
   else
-    if op == 'A' then value = version .. string.format('%06x', n - 1) .. value end
+    if op == 'A' then op, value = '+', version .. string.format('%06x', n - 1) .. value end
     redis.call('ZADD', key, 0, value)
     redis.call('HSET', versions, key, version)
   end
+  if dumping then redis.call('RPUSH', journal, op .. key .. '\0' .. value) end
 end
 
 -- A notice is a hint, so failing to send it does not fail the commit.

@@ -13,6 +13,7 @@ type keyspace struct {
 	meta     string // hash: "format", and "commit", the number of the last commit
 	versions string // hash: the key of each index that has members → its version
 	receipts string // sorted set: the outcomes of recent commits, by time
+	journal  string // list, while a dump is made: its id, then each write since
 	record   string // + name; string: the version, then the value
 	index    string // + name; sorted set with every score 0
 	channel  string // the origin of a commit and the names it wrote, NUL between
@@ -24,6 +25,7 @@ func newKeyspace(prefix string, db int) keyspace {
 		meta:     tag + "meta",
 		versions: tag + "versions",
 		receipts: tag + "receipts",
+		journal:  tag + "journal",
 		record:   tag + "r:",
 		index:    tag + "i:",
 		channel:  tag + "changes:" + strconv.Itoa(db), // channels span databases

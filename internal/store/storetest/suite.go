@@ -31,6 +31,8 @@ func Conformance(t *testing.T, open Opener) {
 		{"concurrent counters", concurrentCounters},
 		{"one winner", oneWinner},
 		{"readers see whole commits", readersSeeWholeCommits},
+		{"dumps are of one moment", dumpsAreOfOneMoment},
+		{"advance never goes back", advanceNeverGoesBack},
 		{"close under load", closeUnderLoad},
 	} {
 		t.Run(c.name, func(t *testing.T) {
