@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
@@ -107,11 +106,11 @@ func (s *Service) claimTurn(tx *store.Tx, agent relay.Agent) (Run, bool) {
 	}
 	held, _ := seats.Get(tx, agent.ID)
 	r := Run{ID: ID(uuid.NewString()), Agent: agent.Party()}
-	if held.Resumes = unheard(tx, r.Agent, held.Resumes); len(held.Resumes) > 0 {
-		r.Message, r.Retries, held.Resumes = held.Resumes[0].Message, held.Resumes[0].Retries, held.Resumes[1:]
-		if m := message(tx, r.Message); m.Kind == relay.Decision {
-			request, _ := approvals.About(tx, m.Ref)
-			r.Resumes = request.ID
+	if len(held.Resumes) > 0 {
+		first := held.Resumes[0]
+		r.Message, r.Retries, r.Resumes, held.Resumes = first.Message, first.Retries, first.request(tx).ID, held.Resumes[1:]
+		for i, c := range held.Resumes {
+			held.Resumes[i].Read = c.delivered(tx, r.Agent)
 		}
 	} else if !held.parked() {
 		r.Message = takeFromQueue(tx, r.Agent)

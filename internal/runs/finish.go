@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/safetext"
@@ -50,12 +49,7 @@ func (s *Service) end(tx *store.Tx, r Run, result Result) Run {
 	}
 
 	held, _ := seats.Get(tx, agent.ID)
-	held.Resumes = unheard(tx, r.Agent, held.Resumes)
-	// A decision must not be lost with the run that it resumed. Trying again is
-	// safe, for the grant is spent once.
-	if request, _ := approvals.Load(tx, r.Resumes); result.CutOff && request.Grant.Open() && r.Retries < maxRetries {
-		held.Resumes = append([]cue{{Message: r.Message, Sure: true, Retries: r.Retries + 1}}, held.Resumes...)
-	}
+	held.Resumes = owed(tx, r, held.Resumes, result.CutOff)
 	status := Done
 	switch {
 	case r.Error != "":

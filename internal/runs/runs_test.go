@@ -104,19 +104,84 @@ func (w *world) as(r runs.Run) people.Caller {
 	return people.Caller{Person: w.alice.Person, Agent: string(w.agent.ID), Run: string(r.ID)}
 }
 
+func (w *world) request(r runs.Run, action string) approvals.Request {
+	return do(w, func(tx *store.Tx) (approvals.Request, error) {
+		return w.approvals.Create(tx, w.as(r), approvals.Spec{Title: "Deploy", Action: approvals.Action{Text: action}})
+	})
+}
+
+func (w *world) decide(request approvals.Request, approve bool) approvals.Request {
+	return do(w, func(tx *store.Tx) (approvals.Request, error) {
+		return w.approvals.Decide(tx, w.alice, request.ID, approvals.Decision{Approve: approve})
+	})
+}
+
+func (w *world) spend(r runs.Run, request approvals.Request) {
+	do(w, func(tx *store.Tx) (approvals.Request, error) {
+		return w.approvals.Spend(tx, w.as(r), request.ID, request.Action, rand.Text())
+	})
+}
+
+func (w *world) receive(by people.Caller, request approvals.Request) {
+	do(w, func(tx *store.Tx) (approvals.Request, error) { return w.approvals.Receive(tx, by, request.ID) })
+}
+
 // approved parks the agent on a request, and has that approved.
 func (w *world) approved() approvals.Request {
 	w.send(w.alice, "deploy")
 	r := w.claim(rand.Text())
-	request := do(w, func(tx *store.Tx) (approvals.Request, error) {
-		return w.approvals.Create(tx, w.as(r), approvals.Spec{Title: "Deploy", Action: approvals.Action{Text: "./deploy"}})
-	})
+	request := w.request(r, "./deploy")
 	w.is(w.finish(r, runs.Result{}), runs.Parked, "")
 	if early := w.claim(rand.Text()); early.ID != "" {
 		w.t.Fatalf("a parked agent was started for %s", early.Message)
 	}
-	return do(w, func(tx *store.Tx) (approvals.Request, error) {
-		return w.approvals.Decide(tx, w.alice, request.ID, approvals.Decision{Approve: true})
+	return w.decide(request, true)
+}
+
+func TestAnOutcomeStartsATurnUnlessAnEarlierOneTookItUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		approve, ownerReads bool
+		during              func(*world, runs.Run, approvals.Request)
+		want                runs.Status
+	}{
+		"unheard":                 {approve: true, want: runs.Parked},
+		"read only by its owner":  {ownerReads: true, want: runs.Parked},
+		"spent":                   {approve: true, during: (*world).spend, want: runs.Done},
+		"read first, and spent":   {approve: true, ownerReads: true, during: (*world).spend, want: runs.Done},
+		"a denial that was heard": {during: func(w *world, r runs.Run, second approvals.Request) { w.receive(w.as(r), second) }, want: runs.Done},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(t *testing.T, w *world) {
+				w.send(w.alice, "deploy")
+				r := w.claim(rand.Text())
+				first, second := w.request(r, "./build"), w.request(r, "./deploy")
+				w.finish(r, runs.Result{})
+				w.decide(first, true)
+				if w.decide(second, c.approve); c.ownerReads {
+					w.receive(w.alice, second)
+				}
+				if r = w.claim(rand.Text()); c.during != nil {
+					c.during(w, r, second)
+				}
+				w.is(w.finish(r, runs.Result{Answer: "done"}), c.want, "")
+				if next := w.claim(rand.Text()); (next.Resumes == second.ID) != (c.want == runs.Parked) {
+					t.Errorf("the next run resumes %q", next.Resumes)
+				}
+			})
+		})
+	}
+}
+
+func TestAnApprovalThatCameDuringARunOutlivesItsBeingCutOff(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.send(w.alice, "deploy")
+		r := w.claim(rand.Text())
+		request := w.decide(w.request(r, "./deploy"), true)
+		w.receive(w.as(r), request)
+		pass(runs.Lease + time.Second)
+		if next := w.claim(rand.Text()); next.Resumes != request.ID {
+			t.Errorf("the next run resumes %q", next.Resumes)
+		}
 	})
 }
 
@@ -207,10 +272,7 @@ func TestAnApprovalOutlivesTwoRunnersThatCrashOnIt(t *testing.T) {
 func TestARunThatCrashesAfterSpendingItsGrantIsNotResumed(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		request := w.approved()
-		r := w.claim(rand.Text())
-		do(w, func(tx *store.Tx) (approvals.Request, error) {
-			return w.approvals.Spend(tx, w.as(r), request.ID, request.Action, rand.Text())
-		})
+		w.spend(w.claim(rand.Text()), request)
 		pass(runs.Lease + time.Second)
 		if again := w.claim(rand.Text()); again.ID != "" {
 			t.Errorf("it is resumed again")

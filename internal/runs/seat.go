@@ -20,9 +20,9 @@ type seat struct {
 // cue is an outcome, or a person's words about a request.
 type cue struct {
 	Message relay.MessageID `json:"message"`
-	// Sure says that the agent was not running when it came, and so has not heard
-	// it even if its owner has picked it up.
-	Sure    bool `json:"sure,omitempty"`
+	// Read says that it had been picked up before the turn began, as by the agent's
+	// owner, so that being delivered does not show that the turn has heard it.
+	Read    bool `json:"read,omitempty"`
 	Retries int  `json:"retries,omitempty"`
 }
 
@@ -91,7 +91,7 @@ func requestChanged(tx *store.Tx, before, after approvals.Request) {
 	case i >= 0:
 		s.Waits = slices.Delete(s.Waits, i, i+1)
 		if ownDoing := after.Status == approvals.Cancelled && after.Outcome.By.ID == "" && s.Running != ""; !ownDoing {
-			s.Resumes = append(s.Resumes, cue{Message: after.Outcome.Message, Sure: s.Running == ""})
+			s.Resumes = append(s.Resumes, cue{Message: after.Outcome.Message})
 		}
 	default:
 		return
@@ -99,11 +99,33 @@ func requestChanged(tx *store.Tx, before, after approvals.Request) {
 	saveSeat(tx, after.Agent, s)
 }
 
-// unheard returns the cues that the agent has not picked up while it ran.
-func unheard(tx *store.Tx, agent relay.Party, cues []cue) []cue {
-	return slices.DeleteFunc(cues, func(c cue) bool {
-		return !c.Sure && message(tx, c.Message).StatusFor(agent, tx.Now()) == relay.Delivered
-	})
+func (c cue) delivered(tx *store.Tx, agent relay.Party) bool {
+	return message(tx, c.Message).StatusFor(agent, tx.Now()) == relay.Delivered
+}
+
+// request returns the request whose outcome the cue is, if it is one.
+func (c cue) request(tx *store.Tx) (r approvals.Request) {
+	if m := message(tx, c.Message); m.Kind == relay.Decision {
+		r, _ = approvals.About(tx, m.Ref)
+	}
+	return r
+}
+
+// owed returns the cues that still call for a turn when r ends: those that it has
+// not heard and, if it was cut off, the approvals that it has not used. Trying
+// those again is safe, for a grant is spent once.
+func owed(tx *store.Tx, r Run, cues []cue, cutOff bool) (left []cue) {
+	for i, c := range append([]cue{{Message: r.Message, Retries: r.Retries}}, cues...) {
+		grant := c.request(tx).Grant
+		switch heard := i == 0 || !c.Read && c.delivered(tx, r.Agent); {
+		case !heard && grant.SpentAt.IsZero():
+			left = append(left, c)
+		case cutOff && grant.Open() && c.Retries < maxRetries:
+			c.Retries++
+			left = append(left, c)
+		}
+	}
+	return left
 }
 
 func message(tx *store.Tx, id relay.MessageID) (m relay.Message) {
@@ -131,7 +153,7 @@ func Keep(tx *store.Tx, session relay.Agent) bool {
 	s := seat{Waits: approvals.PendingOf(tx, session.ID)}
 	decided := func(m relay.Message) bool { return m.Kind == relay.Decision && m.From.Kind == relay.PersonParty }
 	for _, m := range relay.NextMailWhere(tx, session.ID, decided).Messages {
-		s.Resumes = append(s.Resumes, cue{Message: m.ID, Sure: true})
+		s.Resumes = append(s.Resumes, cue{Message: m.ID})
 	}
 	if s.parked() {
 		saveSeat(tx, session.Party(), s)
