@@ -135,7 +135,7 @@ func (s *acpSession) work(ctx context.Context) (string, error) {
 		case refusal != nil && refusal.Parked:
 			return "", nil
 		case refusal != nil && ctx.Err() == nil:
-			prompt = refusal.Reason
+			prompt = plain(refusal.Reason)
 		case err != nil:
 			return "", err
 		case end.StopReason != acp.StopReasonEndTurn:

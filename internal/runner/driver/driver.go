@@ -28,7 +28,7 @@ type Job struct {
 	// It is nil if the session is to be thrown away.
 	Keep func(residence.Session) error
 
-	Run     handoff.Run // a driver fills in Hooked and Defer
+	Run     handoff.Run // a driver fills in all but Origin and Reach
 	Env     []string    // of the agent, but for Run
 	Binary  string      // coord, for its hooks and tools
 	Home    home.Dir
@@ -39,6 +39,10 @@ type Job struct {
 // process of it remains. The first line of an error says what went wrong, and the
 // rest is what the agent printed.
 func Drive(ctx context.Context, job Job) (string, error) {
+	if job.Client == residence.Command {
+		return driveCommand(ctx, job)
+	}
+	job.Prompt = plain(job.Prompt)
 	switch job.Client {
 	case "claude":
 		return driveClaude(ctx, job)
