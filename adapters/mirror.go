@@ -64,7 +64,7 @@ func (h *Hub) messageSent(tx *store.Tx, m relay.Message) {
 	for _, chat := range mirrors {
 		show(chat, showing{Mirror: true})
 	}
-	if len(m.To) != 1 || m.To[0].Kind != relay.PersonParty {
+	if len(m.To) != 1 || m.To[0].Kind != relay.PersonParty || !m.To[0].DeliveredAt.IsZero() {
 		return
 	}
 

@@ -100,7 +100,9 @@ func TestWhoMayAskAcrossNamespaces(t *testing.T) {
 
 	bob.Fail(1, []string{"ask", "--as", "his", "health", "x"}, "coord access allow --ask-only team life")
 	g.Run("access", "allow", "--ask-only", "team", "life")
-	bob.Run("ask", "--as", "his", "health", "x")
+	answer := rig.JSON[client.Answer](bob, "ask", "--as", "his", "health", "x")
+	holdsAll(t, bob.Run("thread", "show", answer.ThreadID), "fine")
+	holdsNone(t, bob.Run("message", "inbox", "--as", "his"), answer.ThreadID)
 	bob.Fail(1, []string{"message", "send", "--as", "his", "--to", "health", "--text", "do it"}, "coord access allow team life")
 }
 

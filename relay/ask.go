@@ -58,12 +58,21 @@ func (r *Relay) Reply(tx *store.Tx, agent Agent, to Message, text string) (Messa
 }
 
 // Conclude puts a run's last words on the thread of the question or the task that
-// started it. They go to the asker's inbox only if deliver is set.
+// started it. They go to the asker's inbox only if deliver is set, but whoever put
+// a question can always read them there.
 func (r *Relay) Conclude(tx *store.Tx, agent Agent, to Message, text string, deliver bool) Message {
 	thread, _ := threads.Get(tx, to.Thread)
 	m := Message{Kind: Text, From: agent.Party(), Subject: to.Subject, Text: text, Answers: to.ID, Private: true, Aside: deliver}
-	if deliver {
-		m.To = []Recipient{{Party: to.From}}
+	if to.Kind == Question {
+		m.To = to.Asker(tx, deliver)
 	}
 	return r.post(tx, thread, m)
+}
+
+// Asker addresses what comes of a question. One who waits for it needs no delivery.
+func (m Message) Asker(tx *store.Tx, deliver bool) []Recipient {
+	if deliver {
+		return []Recipient{{Party: m.From}}
+	}
+	return []Recipient{{Party: m.From, DeliveredAt: tx.Now()}}
 }

@@ -71,11 +71,10 @@ func (s *Service) endQuestion(tx *store.Tx, r Run, agent relay.Agent, answer str
 		return s.close(tx, r, Done)
 	}
 	r.Error = cmp.Or(r.Error, "it ended without a word")
-	notice := relay.Message{Thread: question.Thread, Kind: relay.Notice, From: relay.System(), Subject: question.Subject, Text: r.Failure(question.From.Owner == r.Agent.Owner)}
-	if r.ToChat {
-		notice.To = []relay.Recipient{{Party: question.From}}
-	}
-	s.relay.Announce(tx, notice)
+	s.relay.Announce(tx, relay.Message{
+		Thread: question.Thread, Kind: relay.Notice, From: relay.System(), To: question.Asker(tx, r.ToChat),
+		Subject: question.Subject, Text: r.Failure(question.From.Owner == r.Agent.Owner),
+	})
 	return s.close(tx, r, Failed)
 }
 
