@@ -93,6 +93,8 @@ type Assignment struct {
 	ToolCall   bool   `json:"tool_call,omitempty" doc:"That request is for a tool call that a hook stopped"`
 	MaxRuntime string `json:"max_runtime,omitempty" doc:"A task's own time limit"`
 
+	StartedAt time.Time `json:"started_at,omitzero" doc:"By the gateway's clock"`
+
 	// Token has the agent's rights for as long as the run lasts, and Client calls
 	// with it. A run that ends with a request of theirs pending is parked, and
 	// the outcome starts the next.

@@ -70,6 +70,7 @@ type Session struct {
 	AgentID   string `json:"agent_id" doc:"Empty if the event was for a session that has ended"`
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
+	Kind      string `json:"kind,omitempty" doc:"session, unless the client runs as another agent"`
 	Mail      Mail   `json:"mail"`
 	// Unwatched says that this event registered a session whose process the
 	// gateway cannot see, so its machine should report when that ends.

@@ -76,6 +76,25 @@ func threadGets(g *rig.Gateway, thread string, words ...string) (found client.Me
 	return found
 }
 
+// pendingRequest waits for the pending request with a title.
+func pendingRequest(g *rig.Gateway, title string) (found client.Approval) {
+	g.TB.Helper()
+	rig.Until(g.TB, title+" is pending", func() bool {
+		pending, _ := g.Client().Approvals(g.TB.Context(), client.Pending, client.Page{})
+		return slices.ContainsFunc(pending.Items, func(a client.Approval) bool {
+			found = a
+			return strings.Contains(a.Title, title)
+		})
+	})
+	return found
+}
+
+// parks waits for the gateway's own runner to have parked so many runs.
+func parks(g *rig.Gateway, runs int) {
+	g.TB.Helper()
+	rig.Until(g.TB, "the run parks", func() bool { return strings.Count(g.Process.Stderr.String(), `"status":"parked"`) >= runs })
+}
+
 func holdsAll(t *testing.T, text string, words ...string) {
 	t.Helper()
 	for _, word := range words {

@@ -107,6 +107,34 @@ coord gate --title Deploy -- touch ran || echo "gate said $?"`)
 	}
 }
 
+func TestAScriptPassesAgainThroughTheGatesThatItHasRun(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	infra := newResident(g.Shell, "infra", `coord gate --title Migrate -- sh -c 'echo migrate >>runs; exit 3' || echo "migrate said $?"
+coord gate --title Deploy -- sh -c 'echo deploy >>runs'
+coord gate --title Deploy -- sh -c 'echo deploy >>runs' || echo "a second deploy said $?"`)
+	sent := tell(g, client.NewMessage{To: "infra", Text: "release"})
+	for i, title := range []string{"Migrate", "Deploy"} {
+		parks(g, i+1)
+		g.Run("approve", pendingRequest(g, title).ID)
+	}
+	threadGets(g, sent.ThreadID, "migrate said 3", "a second deploy said 1")
+	if runs := infra.folder.Read("runs"); runs != "migrate\ndeploy\n" {
+		t.Errorf("runs = %q", runs)
+	}
+}
+
+func TestAnExpiryResumesAParkedRunAndIsNoDenial(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	infra := newResident(g.Shell, "infra", `cat >prompt; coord gate --expires 2s -- touch ran 2>&1 || true`)
+	threadGets(g, tell(g, client.NewMessage{To: "infra", Text: "deploy it"}).ThreadID, "is expired")
+	holdsNone(t, infra.folder.Read("prompt"), "Denied")
+	if all := rig.Must(g.Client().Approvals(rig.Context(t), "", client.Page{}))(t).Items; len(all) != 1 {
+		t.Errorf("it asked %d times", len(all))
+	}
+}
+
 func TestRunsKeepToTheirCapAndTakeTurns(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -247,4 +275,57 @@ func TestALiveSessionTakesItsFoldersMailUntilItEnds(t *testing.T) {
 		t.Errorf("%s answered", answer.From)
 	}
 	api.becomes(g, "idle")
+}
+
+func TestAKeptTerminalThatRunsAsAResidentRegistersNothing(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	api := newResident(g.Shell, "api", `echo finished`)
+	mailbox := rig.JSON[client.Agent](g.Shell, "agent", "create", "mailbox")
+	registration := api.files.Read("runner.json")
+	for _, id := range []string{api.ID, mailbox.ID} {
+		start := `{"hook_event_name":"SessionStart","session_id":"s","cwd":"` + g.Dir + `"}`
+		holdsAll(t, g.With("COORD_AGENT", id).Input(start).Run("hook", "claude", "--keep-parked", "--patience", "20s"), "You are")
+	}
+	if now := api.files.Read("runner.json") + api.files.Read("session.json") + api.files.Read("../"+mailbox.ID+"/runner.json"); now != registration {
+		t.Errorf("the runner may now start %s", now)
+	}
+}
+
+func TestARunsPromptIsNoPersonsSoTheHopBudgetGoesOn(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	for name, other := range map[string]string{"ping": "pong", "pong": "ping"} {
+		newResident(g.Shell, name, `echo '{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"go on"}' | coord hook claude --patience 20s
+coord msg `+other+` again >/dev/null 2>>../refusals`)
+	}
+	tell(g, client.NewMessage{To: "ping", Text: "go"})
+	rig.Until(t, "the chain ends", func() bool { return strings.Contains(g.Read("refusals"), "hop 6") })
+}
+
+// twoCalls stands for Claude Code with two gated calls in a batch, of which it
+// defers the first. Parking fires its session-end hook.
+const twoCalls = `hook() { echo '{"session_id":"s","hook_event_name":'"$1}" | coord hook claude --supplied --patience 20s; }
+call() { hook '"PreToolUse","tool_name":"Bash","tool_input":{"command":"git push --force '$1'"}'; }
+if tee -a prompts | grep -q 'kind="decision"'; then
+	echo '{"type":"result","result":"I have read it."}'
+else
+	call first >>answers
+	[ -e begun ] || call second >>answers
+	touch begun
+	hook '"SessionEnd"'
+	echo '{"type":"result","deferred_tool_use":{"id":"first"}}'
+fi`
+
+func TestAnOutcomeIsToldWhileAnotherCallStaysDeferred(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	infra := newResident(g.Shell, "infra", twoCalls, "--client", "claude")
+	tell(g, client.NewMessage{To: "infra", Text: "push both"})
+	parks(g, 1)
+	holdsAll(t, infra.folder.Read("answers"), `"defer"`)
+	g.Run("deny", pendingRequest(g, "second").ID, "that one is frozen")
+	parks(g, 2)
+	holdsAll(t, infra.folder.Read("prompts"), "that one is frozen")
+	pendingRequest(g, "first")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/gate"
+	"github.com/coordigent/coordigent/internal/handoff"
 	"github.com/coordigent/coordigent/internal/repo"
 	"github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/safetext"
@@ -103,6 +104,10 @@ func (a *app) gate(ctx context.Context, c *client.Client, flags *requestFlags, c
 	if approval.Status != client.Approved {
 		return a.gateResult(w.Receive(ctx, approval), outcomeStatus(approval))
 	}
+	if request.Key == "" && a.ranInEarlierRun(approval) {
+		w.say("the command ran before this run was parked, with exit status %d, and is not run again", approval.Run.ExitCode)
+		return a.gateResult(approval, approval.Run.ExitCode)
+	}
 	claim, err := w.Spend(waiting, approval, command)
 	if err != nil {
 		return fmt.Errorf("the command was not run: %w", err)
@@ -118,6 +123,13 @@ func (a *app) gate(ctx context.Context, c *client.Client, flags *requestFlags, c
 		return fmt.Errorf("the command was not run: %w", err)
 	}
 	return a.gateResult(approval, run.ExitCode)
+}
+
+// ranInEarlierRun reports whether a script that was parked at a later gate has come
+// back through this one, whose command it has seen to its end.
+func (a *app) ranInEarlierRun(approval client.Approval) bool {
+	run, _ := handoff.RunOf(a.getenv)
+	return approval.Run != nil && approval.Run.Error == "" && approval.Grant != nil && approval.Grant.SpentAt.Before(run.Restarted)
 }
 
 // gateResult ends a gate. Its stdout is the command's, but for a last line

@@ -37,6 +37,9 @@ type Run struct {
 	Hooked string `json:"hooked,omitempty"`
 	// Defer says that the client can stop at a call, and make it again on resuming.
 	Defer bool `json:"defer,omitempty"`
+	// Restarted is when a script was started from its top, by the gateway's clock.
+	// It passes again through each gate that ran its command before then.
+	Restarted time.Time `json:"restarted,omitzero"`
 }
 
 // Variable returns the run as an entry of an environment.

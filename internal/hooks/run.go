@@ -57,15 +57,18 @@ func (h *hook) parked() outcome {
 }
 
 // lend lets this machine's runner resume the session, should its terminal close
-// with a card pending.
+// with a card pending. A client that runs as a resident is not lent, since that
+// would change what the runner starts for the resident.
 func (h *hook) lend(a *agent) {
+	if a.Kind != "session" {
+		return
+	}
 	folder, err := residence.Of(h.home, a.AgentID)
 	if err = errors.Join(h.homeErr, err); err == nil {
 		if kept, _ := folder.Session(); kept == (residence.Session{ID: h.session}) {
 			return
 		}
-		err = errors.Join(folder.Register(residence.Registration{Client: h.dialect.name, Dir: h.project, Borrowed: true}),
-			folder.KeepSession(residence.Session{ID: h.session}))
+		err = folder.Borrow(h.dialect.name, h.project, h.session)
 	}
 	if err != nil {
 		h.warn(errors.Join(errors.New("this session cannot be resumed once its terminal closes"), err))

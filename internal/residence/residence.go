@@ -74,8 +74,8 @@ func (r Registration) Check() error {
 // Session is the conversation that an agent's next run goes on with.
 type Session struct {
 	ID string `json:"id"`
-	// Deferred says that it stopped at a tool call, which its client tries again.
-	Deferred bool `json:"deferred,omitempty"`
+	// Deferred is the id of the tool call that it stopped at, which its client tries again.
+	Deferred string `json:"deferred_call,omitempty"`
 }
 
 // Folder is one agent's.
@@ -91,6 +91,15 @@ func Of(dir home.Dir, agentID string) (Folder, error) {
 
 // Register lets this machine's runner start the agent.
 func (f Folder) Register(r Registration) error { return f.store(registrationFile, r) }
+
+// Borrow registers a person's own session. It never replaces what they registered
+// themselves, whichever agent a gateway says that the session is.
+func (f Folder) Borrow(client, dir, session string) error {
+	if r, registered, _ := f.Registration(); registered && !r.Borrowed {
+		return fmt.Errorf("%s is another agent's; check that COORD_URL names your gateway", f.Path(registrationFile))
+	}
+	return errors.Join(f.Register(Registration{Client: client, Dir: dir, Borrowed: true}), f.KeepSession(Session{ID: session}))
+}
 
 // Registration returns how to start the agent, if this machine may.
 func (f Folder) Registration() (r Registration, registered bool, err error) {

@@ -73,7 +73,10 @@ func (r Runner) prepare(ctx context.Context, a client.Assignment) (job driver.Jo
 	if err != nil {
 		return job, tidy, err
 	}
-	job = driver.Job{Binary: r.Binary, Home: r.Home, Gateway: a.Client, Outcome: a.ToolCall, Run: handoff.Run{Origin: a.Origin, Reach: handoff.AnyTool}}
+	job = driver.Job{
+		Binary: r.Binary, Home: r.Home, Gateway: a.Client, Outcome: a.ToolCall, StartedAt: a.StartedAt,
+		Run: handoff.Run{Origin: a.Origin, Reach: handoff.AnyTool},
+	}
 	if job.Registration, _, err = folder.Registration(); err != nil {
 		return job, tidy, err
 	}

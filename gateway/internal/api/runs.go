@@ -106,7 +106,7 @@ func (s *server) claim(tx *store.Tx, caller people.Caller, in *struct{ Body clie
 	m, err := relay.GetMessage(tx, caller, r.Message)
 	request, _ := approvals.Load(tx, r.Resumes)
 	view := client.Assignment{
-		ID: string(r.ID), Agent: agentView(tx, caller, agent), Message: messageView(tx)(m),
+		ID: string(r.ID), Agent: agentView(tx, caller, agent), Message: messageView(tx)(m), StartedAt: r.StartedAt,
 		Question: r.Question, Nested: r.Nested, Origin: string(r.Origin), Resumes: string(r.Resumes), ToolCall: request.Call.Key != "",
 	}
 	for _, origin := range relay.LoadMessages(tx, string(r.Origin)) {

@@ -72,7 +72,7 @@ func (s *server) reportSession(tx *store.Tx, caller people.Caller, in *struct{ B
 		Call: e.Call, Text: e.Text, Listener: e.Listener, WantMail: e.WantMail,
 	})
 	return client.Session{
-		AgentID: string(result.Agent.ID), Name: result.Agent.Name, Namespace: result.Agent.Namespace,
+		AgentID: string(result.Agent.ID), Name: result.Agent.Name, Namespace: result.Agent.Namespace, Kind: string(result.Agent.Kind),
 		Mail: mailView(tx, result.Mail), Unwatched: result.Unwatched,
 	}, err
 }

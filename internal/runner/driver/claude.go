@@ -17,20 +17,24 @@ import (
 
 // claudeResult is what `claude -p --output-format json` prints.
 type claudeResult struct {
-	Type       string   `json:"type"`
-	Result     string   `json:"result"`
-	IsError    bool     `json:"is_error"`
-	Errors     []string `json:"errors"`
-	StopReason string   `json:"stop_reason"`
+	Type     string   `json:"type"`
+	Result   string   `json:"result"`
+	IsError  bool     `json:"is_error"`
+	Errors   []string `json:"errors"`
+	Deferred struct {
+		ID string `json:"id"`
+	} `json:"deferred_tool_use"`
 }
 
 // driveClaude runs Claude Code headless. A call that needs approval is deferred,
 // which ends the process; resumed with no prompt, it makes that very call again.
 func driveClaude(ctx context.Context, job Job) (string, error) {
 	job.Run.Hooked = "claude"
-	if job.Session.Deferred && job.Outcome {
+	if call := job.Session.Deferred; call != "" && job.Outcome {
 		answer, err := job.claude(ctx, "")
-		if !mentions(err, "No deferred tool marker", "No conversation found") {
+		// If that call still waits, the outcome may be another's, which only the prompt tells.
+		stuck := err == nil && job.Session.Deferred == call
+		if !stuck && !mentions(err, "No deferred tool marker", "No conversation found") {
 			return answer, err
 		}
 	}
@@ -44,7 +48,7 @@ func driveClaude(ctx context.Context, job Job) (string, error) {
 
 func (j *Job) claude(ctx context.Context, prompt string) (string, error) {
 	// Deferring the same call again would end the process before it read the prompt.
-	j.Run.Defer = j.Keep != nil && (prompt == "" || !j.Session.Deferred)
+	j.Run.Defer = j.Keep != nil && (prompt == "" || j.Session.Deferred == "")
 	args := j.claudeArgs()
 	if j.Session.ID == "" {
 		if err := j.keep(residence.Session{ID: uuid.NewString()}); err != nil {
@@ -66,7 +70,7 @@ func (j *Job) claude(ctx context.Context, prompt string) (string, error) {
 	case !found:
 		return "", errors.New("claude printed no result; check that it is Claude Code, and up to date")
 	}
-	return result.Result, j.keep(residence.Session{ID: j.Session.ID, Deferred: result.StopReason == "tool_deferred"})
+	return result.Result, j.keep(residence.Session{ID: j.Session.ID, Deferred: result.Deferred.ID})
 }
 
 // claudeArgs only ever narrow what the owner's own settings permit, but for

@@ -16,6 +16,7 @@ const parkedStatus = 75
 // driveCommand gives a shell line the prompt on stdin, and takes its stdout as the
 // answer. It has no session, and nothing can hold it to reading.
 func driveCommand(ctx context.Context, job Job) (string, error) {
+	job.Run.Restarted = job.StartedAt
 	stdout := &head{limit: maxStdout}
 	err := job.process("").run(ctx, strings.NewReader(job.Prompt), stdout)
 	if failure, ok := errors.AsType[*exitError](err); ok && failure.status == parkedStatus && hasAsked(ctx, job) {

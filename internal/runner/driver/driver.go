@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/handoff"
@@ -20,6 +21,8 @@ type Job struct {
 	Prompt string
 	// Outcome says that the prompt only tells how the request for a tool call ended.
 	Outcome bool
+	// StartedAt is by the gateway's clock.
+	StartedAt time.Time
 	// Files is a folder outside Dir that the prompt points into.
 	Files string
 
@@ -54,10 +57,8 @@ func Drive(ctx context.Context, job Job) (string, error) {
 		return driveACP(ctx, job, "cursor-agent", "acp")
 	case "kiro":
 		return driveACP(ctx, job, "kiro-cli", "acp")
-	case residence.ACP:
-		return driveACP(ctx, job, "")
 	default:
-		return driveCommand(ctx, job)
+		return driveACP(ctx, job, "")
 	}
 }
 
