@@ -116,6 +116,9 @@ func (l layout) card(r approvals.Request) Content {
 		if r.Call.Question {
 			hint = "Use a button, or reply with your answer."
 		}
+		if r.Restored {
+			text = append(text, rt.Line(rt.Strong(r.Progress())))
+		}
 		return Content{append(text, rt.Line(rt.Plain("Deadline: "+approvals.When(r.ExpiresAt))), rt.Line(rt.Plain(hint))), cardButtons(r)}
 	}
 	text = append(text, rt.Line(rt.Strong(r.Ending())))

@@ -56,7 +56,9 @@ func (l *line) Handle(ctx context.Context, event Event) (_ Content, err error) {
 		if event.Origin != Anonymous {
 			in.caller.Person, in.known = people.WithAccount(tx, l.Platform.Name(), event.User)
 		}
-		in.dispatch()
+		if !in.predatesRestore() {
+			in.dispatch()
+		}
 		// Talk that is none of our business leaves no trace.
 		if tx.Dirty() || reading.Meaning != verdict.Message {
 			spentEvents.Put(tx, id, true)

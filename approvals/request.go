@@ -47,6 +47,7 @@ type Request struct {
 	ExpiresAt time.Time `json:"expires_at"`
 	OverdueAt time.Time `json:"overdue_at,omitzero"` // when its expiry began to be held
 	Warnings  []string  `json:"warnings,omitempty"`
+	Restored  bool      `json:"restored,omitempty"` // it was pending in a backup that was restored
 
 	Status    Status    `json:"status"`
 	Outcome   Outcome   `json:"outcome,omitzero"`

@@ -38,6 +38,10 @@ func (r Request) Ending() string {
 // agent has it and that the action ran are separate facts.
 func (r Request) Progress() string {
 	switch {
+	case r.Status == Pending && r.Restored:
+		return "Restored from a backup: this may have been decided and run since, so check first. Earlier replies do not count"
+	case r.Grant.Void == restored:
+		return "The approval is void: " + restored
 	case r.Status != Approved && r.Status != Denied:
 		return ""
 	case r.Call.Question && !r.Outcome.DeliveredAt.IsZero():

@@ -17,6 +17,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/gateway/internal/api"
 	"github.com/coordigent/coordigent/internal/audit"
+	"github.com/coordigent/coordigent/internal/backup"
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/runs"
@@ -81,6 +82,9 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	taskFolder := planner.Folder(st.Store, dir)
 	tracker := sessions.New(mail, requests, starts, config.approvals.AwayAfter)
 	hub := adapters.New(adapters.Config{Store: st.Store, Relay: mail, Approvals: requests, Runs: starts, Platforms: connections, Mirror: config.mirror, Log: log})
+	if err := backup.Settle(ctx, st.Store, requests, starts.Restore, planner.Restore); err != nil {
+		return nil, err
+	}
 	if err := admitPeople(ctx, st.Store, config.roster, requests); err != nil {
 		return nil, err
 	}
@@ -96,7 +100,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	server := &http.Server{
 		Handler: api.New(api.Config{
 			Store: st.Store, StoreKind: st.kind, CheckStore: st.check, Relay: mail, Approvals: requests, Sessions: tracker, Runs: starts, Chat: hub,
-			Tasks: planner, TaskFolder: taskFolder, AdminToken: token, DecideFrom: config.approvals.DecideFrom,
+			Tasks: planner, TaskFolder: taskFolder, Home: dir, AdminToken: token, DecideFrom: config.approvals.DecideFrom,
 			Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 		}),
 		ReadHeaderTimeout: 10 * time.Second,

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/sessions"
@@ -34,6 +35,7 @@ type Config struct {
 	Tasks      *tasks.Service
 	TaskFolder *tasks.Folder
 	Chat       *adapters.Hub
+	Home       home.Dir
 	AdminToken string
 	DecideFrom people.DecideFrom
 
@@ -74,6 +76,7 @@ func New(config Config) http.Handler {
 	s.messageRoutes()
 	s.peopleRoutes()
 	s.auditRoutes()
+	s.backupRoutes()
 	s.eventRoutes()
 	s.operationRoutes(mux)
 	for route, handler := range config.Webhooks {
