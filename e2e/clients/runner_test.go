@@ -308,12 +308,16 @@ func TestAMessageStaysTextInAClientsPrompt(t *testing.T) {
 		r := l.next()
 		l.tells(r, "/init", "me@example.com")
 		remembers(t, r, "<command-name>", false)
-		if c.name == claude.name { // whose hook hands over more as it stops
+		if c.name == claude.name { // whose hooks hand over more as it works
 			l.tell("and also " + text)
-			r = l.do(model.Text("One moment."))
+			r = l.do(model.Shell("true"))
 			l.tells(r, "and also")
 		}
 		remembers(t, r, "closed to agents", false)
+		late := l.tell("one more thing") // which must not take the place of the answer
 		l.answers(sent, "Seen.")
+		if c.name == claude.name {
+			l.answers(late, "That too.")
+		}
 	})
 }

@@ -185,6 +185,20 @@ func TestAnApprovalThatCameDuringARunOutlivesItsBeingCutOff(t *testing.T) {
 	})
 }
 
+func TestATurnIsHandedNoMessageThatItWouldLeaveUnanswered(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.send(w.alice, "deploy")
+		r := w.claim(rand.Text())
+		pass(time.Second)
+		w.send(w.bob, "how is it going?")
+		more := w.send(w.alice, "to staging")
+		mail := do(w, func(tx *store.Tx) (relay.Mail, error) { return runs.Mail(tx, r.ID), nil })
+		if len(mail.Messages) != 1 || mail.Messages[0].ID != more.ID {
+			t.Errorf("it is handed %+v", mail.Messages)
+		}
+	})
+}
+
 func TestOfManyClaimsOneResumes(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		request := w.approved()

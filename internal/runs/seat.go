@@ -177,13 +177,16 @@ func (s *Service) Reclaim(tx *store.Tx, session relay.Agent) {
 }
 
 // Mail returns what a turn should be handed while it runs: what will start no
-// turn of its own, and plain messages that have come since it began.
+// turn of its own, and the messages that have come since it began, unless they want
+// an answer that its last words would not give.
 func Mail(tx *store.Tx, id ID) relay.Mail {
 	r, _ := Load(tx, id)
 	if r.Question || r.Status != Running {
 		return relay.Mail{}
 	}
+	origin := message(tx, r.Origin)
 	return relay.NextMailWhere(tx, r.agentID(), func(m relay.Message) bool {
-		return !m.Wakes(r.Agent, tx.Now()) || m.Kind == relay.Text && m.ReplyTo == nil && m.SentAt.After(r.StartedAt)
+		followsUp := origin.Kind == relay.Text && m.From.ID == origin.From.ID && m.ReplyTo == nil && origin.ReplyTo == nil
+		return !m.Wakes(r.Agent, tx.Now()) || m.Kind == relay.Text && m.SentAt.After(r.StartedAt) && (followsUp || !m.WantsAnswer())
 	})
 }

@@ -123,7 +123,7 @@ func (t *Tracker) reportRun(tx *store.Tx, caller people.Caller, agent relay.Agen
 	if caller.Question == "" && (e.Type == ToolDone || e.Type == ToolFailed) {
 		t.approvals.CallEnded(tx, agent.ID, e.Call, e.Type == ToolFailed)
 	}
-	if e.WantMail {
+	if e.WantMail && e.Type != Stop { // or its words on the mail would replace its answer
 		result.Mail = Mail(tx, caller)
 	}
 	return result
