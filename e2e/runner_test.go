@@ -254,6 +254,7 @@ func TestARunnerStartsOnlyWhatItsOwnMachineRegistered(t *testing.T) {
 	if m := rig.Must(g.Client().Message(rig.Context(t), ignored.MessageID))(t); m.Status != "queued" {
 		t.Errorf("the message to an agent that no machine has registered is %s", m.Status)
 	}
+	g.With("CLAUDECODE", "1").Fail(1, []string{"agent", "create", "x", "--run", "true"}, "only a person")
 	g.Fail(2, []string{"agent", "create", "x", "--client", "emacs"}, "choose from claude")
 	g.Fail(2, []string{"agent", "create", "x", "--client", "acp"}, "--run")
 	g.Fail(2, []string{"agent", "create", "x", "--knowledge", "."}, "--client or --run")

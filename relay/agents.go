@@ -98,8 +98,9 @@ type NewAgent struct {
 
 // CreateAgent registers a resident agent that the caller owns.
 func CreateAgent(tx *store.Tx, caller people.Caller, spec NewAgent) (Agent, error) {
-	// A new agent has a fresh budget and any namespace it likes.
-	if caller.Agent != "" {
+	// A new agent has a fresh budget and any namespace it likes, and one with a client
+	// is a command that a runner starts.
+	if caller.Agent != "" || caller.Shell != "" && spec.Client != "" {
 		return Agent{}, caller.RequirePerson("create an agent")
 	}
 	agent := Agent{ID: AgentID(uuid.NewString()), Kind: Resident}

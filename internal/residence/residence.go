@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/coordigent/coordigent/internal/home"
 )
@@ -62,6 +63,9 @@ func (r Registration) Check() error {
 		return fmt.Errorf("%.40q is not a client that coord can start; choose from %s", r.Client, strings.Join(Clients, ", "))
 	case (r.Client == ACP || r.Client == Command) && strings.TrimSpace(r.Run) == "":
 		return fmt.Errorf("the client %s needs the command that starts it; give that with --run", r.Client)
+	case r.Client != ACP && r.Client != Command && r.Run != "" && !takesFlags(r.Run):
+		return fmt.Errorf("with the client %s, --run must be one command with no pipe, comment or --bare, or the flags that gate it would not take effect; "+
+			`put anything more in a script that passes on "$@"`, r.Client)
 	}
 	for _, dir := range []string{r.Dir, r.Knowledge} {
 		if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir() || !filepath.IsAbs(dir)) {
@@ -69,6 +73,19 @@ func (r Registration) Check() error {
 		}
 	}
 	return nil
+}
+
+// takesFlags reports whether what is added to a shell line reaches its one
+// program, and that is not told to skip its hooks.
+func takesFlags(line string) bool {
+	const added = "--added"
+	file, err := syntax.NewParser().Parse(strings.NewReader(line+" "+added), "")
+	if err != nil || len(file.Stmts) != 1 {
+		return false
+	}
+	call, simple := file.Stmts[0].Cmd.(*syntax.CallExpr)
+	return simple && len(call.Args) > 1 && call.Args[len(call.Args)-1].Lit() == added &&
+		!slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return word.Lit() == "--bare" })
 }
 
 // Session is the conversation that an agent's next run goes on with.

@@ -13,7 +13,7 @@ const shell = "/bin/sh"
 
 func shellLine(line string, args []string) []string {
 	if len(args) > 0 {
-		line = "exec " + line + ` "$@"`
+		line += ` "$@"`
 	}
 	return append([]string{shell, "-c", line, "sh"}, args...)
 }
