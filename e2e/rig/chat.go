@@ -49,7 +49,7 @@ func NewChat(tb testing.TB, transport Transport) *Chat {
 	c.Cards = c.Alice
 	tb.Cleanup(func() {
 		c.Close()
-		if broken := slices.DeleteFunc(c.Violations(), isPace); len(broken) > 0 {
+		if broken := slices.DeleteFunc(c.Violations(), IsPace); len(broken) > 0 {
 			tb.Errorf("the bot broke %s's rules: %q", c.Platform(), broken)
 		}
 		if tb.Failed() {
@@ -59,7 +59,8 @@ func NewChat(tb testing.TB, transport Transport) *Chat {
 	return c
 }
 
-func isPace(violation string) bool {
+// IsPace reports whether a violation is only that a call came too soon.
+func IsPace(violation string) bool {
 	return strings.Contains(violation, "Too Many Requests") || strings.Contains(violation, "ratelimited")
 }
 

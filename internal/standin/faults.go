@@ -21,6 +21,16 @@ func (f *Faults) Inject(fault Fault) {
 	f.pending = append(f.pending, fault)
 }
 
+// Unmet implements part of [Server].
+func (f *Faults) Unmet() (calls int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, p := range f.pending {
+		calls += p.Times
+	}
+	return calls
+}
+
 // Take returns the fault that a call should meet, or the zero Fault.
 func (f *Faults) Take(call Call, chat string) Fault {
 	f.mu.Lock()

@@ -43,6 +43,8 @@ type Server interface {
 
 	// Inject makes calls from the bot fail.
 	Inject(f Fault)
+	// Unmet counts the calls that injected faults are still waiting for.
+	Unmet() int
 	// Block shuts the bot out of a chat, or lets it back in.
 	Block(chat string, blocked bool)
 	// SetDown makes the whole platform unreachable for the bot, or reachable.

@@ -46,6 +46,15 @@ type Transcript struct {
 	mu       sync.Mutex
 	messages []Message
 	changed  chan struct{}
+	observe  func(Message)
+}
+
+// Observe has fn told of each message as it is added and after each change. fn
+// must be quick, and must not call the transcript or its server.
+func (t *Transcript) Observe(fn func(Message)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.observe = fn
 }
 
 // Add appends a message.
@@ -53,7 +62,7 @@ func (t *Transcript) Add(m Message) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.messages = append(t.messages, m)
-	t.signal()
+	t.signal(m)
 }
 
 // Update changes a message, and reports whether it exists. change must replace
@@ -64,7 +73,7 @@ func (t *Transcript) Update(chat, id string, change func(*Message)) bool {
 	i := t.index(chat, id)
 	if i >= 0 {
 		change(&t.messages[i])
-		t.signal()
+		t.signal(t.messages[i])
 	}
 	return i >= 0
 }
@@ -130,7 +139,10 @@ func (t *Transcript) index(chat, id string) int {
 	return -1
 }
 
-func (t *Transcript) signal() {
+func (t *Transcript) signal(m Message) {
+	if t.observe != nil {
+		t.observe(m)
+	}
 	if t.changed != nil {
 		close(t.changed)
 		t.changed = nil

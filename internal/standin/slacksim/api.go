@@ -171,7 +171,7 @@ func (s *Server) checkToken(method, token string) *refusal {
 func (s *Server) spend(key string, every time.Duration, burst int, rule string) *refusal {
 	const jitter = 200 * time.Millisecond
 	if s.limits[key] == nil {
-		s.limits[key] = rate.NewLimiter(rate.Every(every), burst)
+		s.limits[key] = rate.NewLimiter(rate.Every(every)*rate.Limit(max(s.options.Speedup, 1)), burst)
 	}
 	now := time.Now()
 	slot := s.limits[key].ReserveN(now, 1)

@@ -33,6 +33,8 @@ const (
 // Options says how the app is set up.
 type Options struct {
 	HTTP bool // send events as signed requests, and not by Socket Mode
+	// Speedup lets the bot call that many times as often as Slack does. 0 is 1.
+	Speedup int
 }
 
 // Server is one workspace with one app installed.

@@ -46,8 +46,8 @@ func (s *Server) admit(call *call, class standin.Call) (*chat, *refusal) {
 		return nil, refused
 	}
 	now := time.Now()
-	wait := max(c.rate.notBefore.Sub(now), c.rate.due.Sub(now.Add(chatJitter)), s.bot.shown.wait(now, allLimit, overallSpan))
-	if inGroup := c.rate.shown.wait(now, groupLimit, groupSpan); !c.private() {
+	wait := max(c.rate.notBefore.Sub(now), c.rate.due.Sub(now.Add(chatJitter)), s.bot.shown.wait(now, allLimit, overallSpan/s.speedup))
+	if inGroup := c.rate.shown.wait(now, groupLimit, groupSpan/s.speedup); !c.private() {
 		wait = max(wait, inGroup)
 	}
 	if wait > 0 {
@@ -69,7 +69,7 @@ func (s *Server) spend(c *chat) {
 	if c.rate.due.Before(now) {
 		c.rate.due = now
 	}
-	c.rate.due = c.rate.due.Add(chatGap)
+	c.rate.due = c.rate.due.Add(chatGap / s.speedup)
 	c.rate.shown = append(c.rate.shown, now)
 	s.bot.shown = append(s.bot.shown, now)
 }

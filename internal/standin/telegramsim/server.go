@@ -23,6 +23,8 @@ import (
 type Options struct {
 	// Webhook makes Settings ask for a webhook instead of long polling.
 	Webhook bool
+	// Speedup lets the bot call that many times as often as Telegram does. 0 is 1.
+	Speedup int
 }
 
 // Server is the Bot API and the chats behind it.
@@ -30,7 +32,8 @@ type Server struct {
 	standin.Faults
 
 	url        string
-	secret     string // for Settings; "" to poll
+	secret     string        // for Settings; "" to poll
+	speedup    time.Duration // what the spans of the rates are divided by
 	http       *http.Server
 	client     *http.Client
 	transcript standin.Transcript
@@ -77,6 +80,7 @@ func New(options Options) (*Server, error) {
 			Timeout:       time.Minute,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
+		speedup: time.Duration(max(options.Speedup, 1)),
 		stop:    stop,
 		changed: make(chan struct{}),
 		users:   map[string]user{},
