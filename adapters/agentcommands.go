@@ -14,7 +14,7 @@ func (in *inbound) askAgent(args string) {
 		in.refuse(err, binding{})
 		return
 	}
-	seats.Put(in.tx, seatKey(question.Thread, in.caller.Person.ID), seat{Chat: in.chat(in.User), Private: true})
+	putSeat(in.tx, question.Thread, in.caller.Person.ID, seat{Chat: in.chat(in.User), Private: true})
 	in.say(notice("Asked %s. The answer will come in your private chat with me.", question.Recipients()), binding{})
 }
 

@@ -37,7 +37,7 @@ func notePost(tx *store.Tx, chat chatKey, id MessageID, about binding) {
 	if id == "" {
 		return
 	}
-	bindings.Put(tx, chat.message(id), about)
+	bind(tx, chat.message(id), about)
 	if latest, _ := latestPosts.Get(tx, chat); latest.Before(id) {
 		latestPosts.Put(tx, chat, id)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/outbox"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/relay"
@@ -84,6 +85,7 @@ func (h *Hub) place(tx *store.Tx, r approvals.Request) {
 		if !slices.Contains(set.Chats, chat) {
 			set.Chats = append(set.Chats, chat)
 			cardSets.Put(tx, r.ID, set)
+			retention.Attach(tx, r.ID.Key(), cardSets.Key(r.ID))
 			pendingIn.Of(string(chat)).Add(tx, string(r.ID))
 			enqueue(tx, chat, classCard, string(r.ID), work{Card: r.ID})
 		}

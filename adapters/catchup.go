@@ -36,24 +36,29 @@ func (w watched) member() string {
 	return fmt.Sprintf("%012x %s", w.Active.Unix(), w.Chat.message(w.Root))
 }
 
+func (w watched) index() store.Index {
+	platform, _, _ := strings.Cut(string(w.Chat), "/")
+	return byActivity.Of(platform)
+}
+
 func watchThread(tx *store.Tx, chat chatKey, root MessageID, private bool) {
 	if root == "" {
 		return
 	}
-	platform, _, _ := strings.Cut(string(chat), "/")
-	index, now := byActivity.Of(platform), tx.Now().Truncate(time.Minute)
+	now := tx.Now().Truncate(time.Minute)
 	w, ok := watchedThreads.Get(tx, chat.message(root))
 	switch {
 	case !ok:
 		w = watched{Chat: chat, Root: root, Private: private, Opened: now}
+		oldPosts.Note(tx, chat.message(root))
 	case w.Active.Equal(now):
 		return
 	default:
-		index.Remove(tx, w.member())
+		w.index().Remove(tx, w.member())
 	}
 	w.Active = now
 	watchedThreads.Put(tx, chat.message(root), w)
-	index.Add(tx, w.member())
+	w.index().Add(tx, w.member())
 }
 
 // OpenThreads implements Sink: the pending cards by deadline, then the chats

@@ -48,8 +48,8 @@ func (in *inbound) replyOnThread(about binding) {
 	if draft.To != "" {
 		addressees.Put(in.tx, in.here.message(in.Message), draft.To)
 	}
-	bindings.Put(in.tx, in.here.message(in.Message), about)
-	seats.Put(in.tx, seatKey(m.Thread, in.caller.Person.ID), seat{in.here, in.replyPlace(), in.Private})
+	bind(in.tx, in.here.message(in.Message), about)
+	putSeat(in.tx, m.Thread, in.caller.Person.ID, seat{in.here, in.replyPlace(), in.Private})
 	if in.Private {
 		spokeTo(in.tx, in.here, m)
 	}
@@ -103,7 +103,7 @@ func (in *inbound) sendPrivately(draft relay.Draft) bool {
 		return false
 	}
 	private := in.chat(in.User)
-	seats.Put(in.tx, seatKey(m.Thread, in.caller.Person.ID), seat{Chat: private, Private: true})
+	putSeat(in.tx, m.Thread, in.caller.Person.ID, seat{Chat: private, Private: true})
 	spokeTo(in.tx, private, m)
 	promiseReceipt(in.tx, m, receipt{Chat: private})
 	if in.Kind != Message {

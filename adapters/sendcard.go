@@ -32,6 +32,8 @@ func (t turn) showCard(ctx context.Context, id approvals.ID) (outbox.Progress, e
 	r, set, err := t.loadCard(ctx, id)
 	if err != nil {
 		return outbox.Progress{}, err
+	} else if r.ID == "" {
+		return skipped, nil // the chat was stuck for longer than requests are kept
 	}
 	content := card(r)
 	if _, posted := set.first(t.chat); posted {

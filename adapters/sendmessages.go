@@ -8,6 +8,7 @@ import (
 
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/outbox"
+	"github.com/coordigent/coordigent/internal/retention"
 	rt "github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
@@ -92,6 +93,7 @@ func (t turn) openMirror(ctx context.Context, p posting) (outbox.Progress, error
 	}
 	return outbox.Progress{Called: topic != "", Record: func(tx *store.Tx) {
 		anchors.Put(tx, anchorKey(t.chat, p.thread.ID), anchor{Topic: topic, Opener: t.job().ID})
+		retention.Attach(tx, p.thread.ID.Key(), anchors.Key(anchorKey(t.chat, p.thread.ID)))
 		notePost(tx, t.chat, topic, p.about)
 	}}, err
 }

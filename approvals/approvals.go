@@ -47,6 +47,7 @@ func New(config Config, r *relay.Relay) *Service {
 	r.OnSent(s.messageSent)
 	r.OnDelivered(s.messageDelivered)
 	r.OnEnded(s.agentEnded)
+	r.AddKeeper(keeper)
 	return s
 }
 

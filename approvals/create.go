@@ -9,6 +9,7 @@ import (
 
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/shortid"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
@@ -83,6 +84,7 @@ func (s *Service) Create(tx *store.Tx, caller people.Caller, spec Spec) (Request
 	r.Agent, r.Thread = agent.Party(), relay.OpenThread(tx, agent, r.Title, refPrefix+string(r.ID))
 	if spec.Key != "" {
 		keys.Put(tx, key, keyUse{r.ID, terms})
+		retention.Attach(tx, r.ID.Key(), keys.Key(key))
 	}
 	if r.Call.Prompt && !r.Call.Unshown && s.config.AwayAfter > 0 {
 		r.ShowAt = tx.Now().Add(s.config.AwayAfter)

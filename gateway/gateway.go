@@ -20,6 +20,7 @@ import (
 	"github.com/coordigent/coordigent/internal/backup"
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/sessions"
 	"github.com/coordigent/coordigent/internal/tasks"
@@ -127,6 +128,8 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 			func(ctx context.Context) { tracker.RunAbsences(ctx, st.Store, log) },
 			func(ctx context.Context) { timers.RunForgetting(ctx, st.Store, log) },
 			func(ctx context.Context) { audit.RunSealer(ctx, st.Store, log) },
+			func(ctx context.Context) { retention.Run(ctx, st.Store, log, config.retention, sweep(mail)) },
+			func(ctx context.Context) { retention.Run(ctx, st.Store, log, config.auditRetention, audit.Trim) },
 			func(ctx context.Context) { events.RunTrimming(ctx, st.Store, log) },
 		)
 		if url, _ := dir.Read(home.URLFile); url == g.url {

@@ -14,6 +14,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/names"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -23,6 +24,8 @@ type parsed struct {
 	relay     relay.Config
 	approvals approvals.Config
 	mirror    []string
+
+	retention, auditRetention time.Duration // 0 is for ever
 }
 
 // mistakes collects what is wrong, so that it can all be reported at once.
@@ -79,6 +82,11 @@ func (s Settings) parse() (parsed, error) {
 	wrong.unless(s.MaxHops > 0, "COORD_MAX_HOPS must be at least 1")
 	wrong.unless(s.MessageTTL > 0, "COORD_MESSAGE_TTL must be more than 0, such as 1h")
 
+	p.retention, err = parseRetention(s.Retention)
+	wrong.add("COORD_RETENTION", err)
+	p.auditRetention, err = parseRetention(s.AuditRetention)
+	wrong.add("COORD_AUDIT_RETENTION", err)
+
 	p.mirror = items(s.Mirror)
 	for _, namespace := range p.mirror {
 		if namespace != relay.AnyNamespace {
@@ -118,4 +126,15 @@ func parseRate(text string) (relay.Rate, error) {
 		return relay.Rate{}, errors.New("write a count and a length of time, such as 10/10m, or off")
 	}
 	return relay.Rate{Count: n, Window: d}, nil
+}
+
+func parseRetention(text string) (time.Duration, error) {
+	if strings.EqualFold(text, "off") {
+		return 0, nil
+	}
+	d, err := timers.ParseDuration(text)
+	if err != nil || d < time.Second {
+		return 0, errors.New("write how long to keep it, such as 90d, or off to keep it for ever")
+	}
+	return d, nil
 }

@@ -28,6 +28,9 @@ type Settings struct {
 	AdminToken string     `env:"COORD_ADMIN_TOKEN"`
 	LogLevel   slog.Level `env:"COORD_LOG_LEVEL, default=info"`
 
+	Retention      string `env:"COORD_RETENTION, default=90d"`
+	AuditRetention string `env:"COORD_AUDIT_RETENTION, default=400d"`
+
 	People     string        `env:"COORD_PEOPLE"`
 	Approvers  []string      `env:"COORD_APPROVERS, default=owner"`
 	DecideFrom string        `env:"COORD_DECIDE_FROM, default=anywhere"`

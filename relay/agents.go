@@ -184,6 +184,7 @@ func (r *Relay) End(tx *store.Tx, id AgentID) Agent {
 	liveAgents.Remove(tx, string(id))
 	liveIn.Of(agent.Namespace).Remove(tx, string(id))
 	pastAgents.Add(tx, string(id))
+	oldAgents.Note(tx, string(id))
 	saveAgent(tx, agent)
 	if agent.Kind == Session {
 		r.handBack(tx, agent)

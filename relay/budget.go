@@ -84,6 +84,7 @@ func (r *Relay) spendHop(tx *store.Tx, s sending, m *Message) error {
 	}
 	m.Refusal = fmt.Sprintf("it would be hop %d of a chain of agents, and the limit is %d", m.Hop, limit)
 	messages.Put(tx, m.ID, *m)
+	oldMessages.Note(tx, string(m.ID))
 	deadLetters.Of(string(s.from.Owner)).Append(tx, string(m.ID))
 	tx.KeepOnError()
 	return fault.New(fault.Forbidden, "hop_limit",

@@ -22,6 +22,9 @@ type Rate struct {
 // recentSends holds, per sender, the times of the messages inside the window.
 const recentSends = store.Table[string, []time.Time]("rate")
 
+// toPeople ends the key of the messages to people.
+const toPeople = "/people"
+
 func (r *Relay) checkSize(d Draft) error {
 	if strings.TrimSpace(d.Text) == "" {
 		return fault.New(fault.Invalid, "empty_message", "the message has no text; write some")
@@ -44,7 +47,7 @@ func (r *Relay) spendRate(tx *store.Tx, from Party, toPerson bool) error {
 		return nil
 	}
 	if toPerson {
-		key += "/people"
+		key += toPeople
 	}
 	sent, _ := recentSends.Get(tx, key)
 	sent = slices.DeleteFunc(sent, func(at time.Time) bool { return tx.Now().Sub(at) >= rate.Window })

@@ -170,6 +170,7 @@ func (r *Relay) Announce(tx *store.Tx, m Message) Message {
 func (r *Relay) post(tx *store.Tx, thread Thread, m Message) Message {
 	m.ID, m.Thread, m.Ref, m.SentAt = MessageID(newID()), thread.ID, thread.Ref, tx.Now()
 	messages.Put(tx, m.ID, m)
+	oldMessages.Note(tx, string(m.ID))
 	join(tx, thread, m.parties())
 	threadLog.Of(string(thread.ID)).Append(tx, string(m.ID))
 	if m.Kind != Question {

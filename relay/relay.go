@@ -34,6 +34,7 @@ type Relay struct {
 	onEnded     []func(*store.Tx, Agent)
 	onQueued    []func(*store.Tx, Message, Party)
 	onPaused    []func(*store.Tx)
+	keepers     []Keeper
 }
 
 // New returns a relay.

@@ -13,7 +13,6 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/discover"
 	"github.com/coordigent/coordigent/internal/home"
-	"github.com/coordigent/coordigent/internal/people"
 )
 
 const candidateHelp = `
@@ -76,7 +75,7 @@ func (a *app) agentDenyCommand() *cobra.Command {
 		Long:    "Leave a folder, and all that is under it, out of this machine's scans." + candidateHelp,
 		Example: "coord agent deny scratch\ncoord agent deny ~/projects/archive\ncoord agent deny --undo scratch",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.requirePerson("deny a folder"); err != nil {
+			if err := a.refuseAgents("which folders may have an agent", cmd.CommandPath()); err != nil {
 				return err
 			}
 			machine, err := a.looseMachine(cmd.Context())
@@ -99,12 +98,6 @@ func (a *app) agentDenyCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&undo, "undo", false, "take a denial back")
 	return cmd
-}
-
-// requirePerson refuses an agent's shell, for what is done on this machine and
-// so is not put to the gateway.
-func (a *app) requirePerson(what string) error {
-	return people.Caller{Agent: a.getenv("COORD_AGENT"), Shell: a.agentShell()}.RequirePerson(what)
 }
 
 // scanMachine returns this machine, without its residents.

@@ -58,7 +58,7 @@ its folder. The project's own tasks are listed, and imported only on request.` +
 }
 
 func (a *app) approveCandidate(ctx context.Context, c *client.Client, name string, options approveOptions) error {
-	if err := a.requirePerson("approve an agent"); err != nil {
+	if err := a.refuseAgents("which folders may have an agent", "coord agent approve"); err != nil {
 		return err
 	}
 	dir, err := home.Find(a.getenv("COORD_HOME"))

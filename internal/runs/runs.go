@@ -88,6 +88,7 @@ func New(r *relay.Relay, a *approvals.Service) *Service {
 	r.OnQueued(messageQueued)
 	r.OnPaused(s.endPaused)
 	r.OnEnded(s.agentEnded)
+	r.AddKeeper(relay.Keeper{NeedsMessage: func(tx *store.Tx, m relay.Message) bool { return Open(tx, m.ID) }})
 	a.OnChange(requestChanged)
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/coordigent/coordigent/internal/people"
@@ -74,5 +75,13 @@ func (t *Tracker) RunAbsences(ctx context.Context, st *store.Store, log *slog.Lo
 		after := before
 		after.Attention = ""
 		save(tx, before, after)
+	})
+}
+
+// isOpenJournal reports whether a session may yet write on a thread.
+func isOpenJournal(tx *store.Tx, thread relay.Thread) bool {
+	return thread.Ref == JournalRef && slices.ContainsFunc(thread.Members, func(member relay.Party) bool {
+		s, _ := sessions.Get(tx, relay.AgentID(member.ID))
+		return s.Journal == thread.ID
 	})
 }

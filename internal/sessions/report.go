@@ -198,14 +198,14 @@ func agentOf(tx *store.Tx, caller people.Caller, e Event) (relay.Agent, error) {
 		return relay.Agent{}, nil
 	}
 	if agent, ok := takeOver(tx, caller.Person.ID, e); ok {
-		byKey.Put(tx, key, agent.ID)
+		keepKey(tx, key, agent.ID)
 		return agent, nil
 	}
 	if residents := relay.InFolder(tx, caller.Person.ID, e.Dir, relay.Resident); len(residents) > 0 {
 		e.Namespace = residents[0].Namespace
 	}
 	agent, err := relay.StartSession(tx, caller.Person, e.Client, e.Namespace)
-	byKey.Put(tx, key, agent.ID)
+	keepKey(tx, key, agent.ID)
 	return agent, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/proc"
+	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
@@ -30,6 +31,7 @@ type Tracker struct {
 func New(r *relay.Relay, a *approvals.Service, starts *runs.Service, awayAfter time.Duration) *Tracker {
 	t := &Tracker{relay: r, approvals: a, runs: starts, awayAfter: awayAfter}
 	r.OnEnded(func(tx *store.Tx, agent relay.Agent) { forget(tx, agent.ID) })
+	r.AddKeeper(relay.Keeper{NeedsThread: isOpenJournal})
 	return t
 }
 
@@ -84,6 +86,9 @@ func save(tx *store.Tx, before, after session) {
 	}
 	after.SeenAt = tx.Now()
 	sessions.Put(tx, after.Agent, after)
+	if before.Agent == "" {
+		retention.Attach(tx, after.Agent.Key(), sessions.Key(after.Agent))
+	}
 	if slices.Equal(before.clues(), after.clues()) {
 		return
 	}
@@ -98,6 +103,11 @@ func save(tx *store.Tx, before, after session) {
 	} else {
 		live.Remove(tx, string(after.Agent))
 	}
+}
+
+func keepKey(tx *store.Tx, key string, agent relay.AgentID) {
+	byKey.Put(tx, key, agent)
+	retention.Attach(tx, agent.Key(), byKey.Key(key))
 }
 
 // forget records that an agent's client is no longer running.
