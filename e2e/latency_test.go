@@ -30,6 +30,9 @@ const latencySamples = 200
 //
 // Each sample is followed by a "bare" one: an HTTP request, one durable write to
 // the same kind of store, and the answer to a long poll. The target is 5 x-bare.
+//
+// A sample waits for its card's edit, so that the bare one runs undisturbed.
+// Slack allows 50 edits a minute, so each of its cases takes about four minutes.
 func BenchmarkReplyToResume(b *testing.B) {
 	for _, store := range rig.Stores {
 		for _, transport := range rig.Transports {

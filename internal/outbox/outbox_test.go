@@ -111,10 +111,10 @@ func (r *recorder) stands(chat string, queued int, cause string) {
 	}
 }
 
-// failing has one job fail its first tries.
-func failing(bad string, times int, err error) func(string, int) error {
+// failing has job a1 fail its first tries.
+func failing(times int, err error) func(string, int) error {
 	return func(job string, n int) error {
-		if job == bad && n <= times {
+		if job == "a1" && n <= times {
 			return err
 		}
 		return nil
@@ -134,7 +134,7 @@ func TestJobsKeepTheirOrderAndPaceButUrgentOnesGoFirst(t *testing.T) {
 }
 
 func TestFailuresBackOffAndThenCountAsTrouble(t *testing.T) {
-	withRecorder(t, failing("a1", 7, errors.New("no answer")), func(r *recorder) {
+	withRecorder(t, failing(7, errors.New("no answer")), func(r *recorder) {
 		r.enqueue("chat", 0, "a1", "a2")
 		r.after(2*time.Second, "a1@0 a1@1?")
 		r.stands("chat", 2, "")
@@ -146,14 +146,14 @@ func TestFailuresBackOffAndThenCountAsTrouble(t *testing.T) {
 }
 
 func TestAFailingLaneLetsOthersBy(t *testing.T) {
-	withRecorder(t, failing("a1", 1, errors.New("no answer")), func(r *recorder) {
+	withRecorder(t, failing(1, errors.New("no answer")), func(r *recorder) {
 		r.enqueue("chat", 0, "a1", "a2", "b1")
 		r.after(time.Minute, "a1@0 b1@1 a1@2? a2@3")
 	})
 }
 
 func TestRetryAfterIsKeptEvenWhenNudged(t *testing.T) {
-	withRecorder(t, failing("a1", 1, &Retry{Cause: "slow down", After: 20 * time.Second}), func(r *recorder) {
+	withRecorder(t, failing(1, &Retry{Cause: "slow down", After: 20 * time.Second}), func(r *recorder) {
 		r.enqueue("chat", 0, "a1", "b1")
 		r.after(5*time.Second, "a1@0")
 		r.dispatcher.Nudge(func(string) bool { return true })
@@ -163,7 +163,7 @@ func TestRetryAfterIsKeptEvenWhenNudged(t *testing.T) {
 }
 
 func TestABlockedChatHoldsUpNoOtherAndResumesOnANudge(t *testing.T) {
-	withRecorder(t, failing("a1", 4, &Retry{Cause: "blocked", Fix: "unblock it"}), func(r *recorder) {
+	withRecorder(t, failing(4, &Retry{Cause: "blocked", Fix: "unblock it"}), func(r *recorder) {
 		r.enqueue("dead", 0, "a1")
 		r.after(500*time.Millisecond, "a1@0")
 		r.stands("dead", 1, "blocked")

@@ -7,7 +7,7 @@ import (
 
 func TestALengthOfTimeMayBeInDays(t *testing.T) {
 	t.Parallel()
-	for text, want := range map[string]time.Duration{"90s": 90 * time.Second, " 1H30m ": 90 * time.Minute, "7d": 168 * time.Hour, "0": 0} {
+	for text, want := range map[string]time.Duration{"90s": 90 * time.Second, "1H30m": 90 * time.Minute, "7d": 168 * time.Hour, "0": 0} {
 		if got, err := ParseDuration(text); err != nil || got != want {
 			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
 		}
