@@ -33,7 +33,7 @@ func TestScannedProjectsAreApprovedOrDeniedByAPerson(t *testing.T) {
 	agentToken := g.NewToken(client.NewToken{Agent: rig.JSON[client.Agent](g.Shell, "agent", "create", "bot").ID})
 	g.With("COORD_TOKEN", agentToken).Fail(1, []string{"agent", "approve", "backend/api"}, "only a person")
 	for _, verb := range []string{"approve", "deny"} {
-		g.With("CLAUDECODE", "1").Fail(1, []string{"agent", verb, "backend/api"}, "only a person")
+		g.With("CLAUDECODE", "1").Fail(1, []string{"agent", verb, "backend/api"}, "agent's shell")
 	}
 
 	api := rig.JSON[client.Agent](g.Shell, "agent", "approve", "backend/api")

@@ -20,6 +20,7 @@ import (
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/audit"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -59,7 +60,7 @@ func moment(flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+	if ago, err := timers.ParseDuration(text); err == nil {
 		return time.Now().Add(-ago), nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
