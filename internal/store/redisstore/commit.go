@@ -30,7 +30,7 @@ func (b *Backend) Commit(ctx context.Context, batch *store.Batch) error {
 	keys, args := b.encode(batch)
 	var outcome string
 	err := b.call(context.WithoutCancel(ctx), func(ctx context.Context) (err error) {
-		outcome, err = commitScript.Run(ctx, b.client, keys, args...).Text()
+		outcome, err = b.runCommit(ctx, len(batch.Writes) > 0, keys, args)
 		return err
 	})
 	if err != nil {
@@ -45,6 +45,26 @@ func (b *Backend) Commit(ctx context.Context, batch *store.Batch) error {
 		return b.newerFormat()
 	}
 	return b.unavailable(fmt.Errorf("unexpected answer %.40q", outcome))
+}
+
+// runCommit runs the script and, if it may write, waits for the replicas.
+func (b *Backend) runCommit(ctx context.Context, writes bool, keys []string, args []any) (string, error) {
+	needed, err := b.replicasNeeded(ctx)
+	if err != nil {
+		return "", err
+	}
+	if needed == 0 || !writes {
+		return commitScript.Run(ctx, b.client, keys, args...).Text()
+	}
+	var outcome *redis.Cmd
+	err = b.confirm(ctx, needed, func(pipe redis.Pipeliner) { outcome = commitScript.EvalSha(ctx, pipe, keys, args...) })
+	if redis.HasErrorPrefix(err, "NOSCRIPT") {
+		err = b.confirm(ctx, needed, func(pipe redis.Pipeliner) { outcome = commitScript.Eval(ctx, pipe, keys, args...) })
+	}
+	if err != nil {
+		return "", err
+	}
+	return outcome.Text()
 }
 
 // encode lays a batch out as commit.lua expects it, under a new id.

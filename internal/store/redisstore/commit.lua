@@ -55,9 +55,9 @@ redis.call('HLEN', versions)
 local dumping = redis.call('LLEN', journal) > 0
 local grows = false
 for n = 1, writes do
-  local op, key = write(n)
+  local op, key, value = write(n)
   if op ~= 'P' and op ~= 'D' then redis.call('ZCARD', key) end
-  grows = grows or (op ~= 'D' and op ~= '-')
+  grows = grows or op == '+' or op == 'A' or (op == 'P' and redis.call('STRLEN', key) < 14 + #value)
 end
 if redis.acl_check_cmd then -- Redis 7 and later
   for _, command in ipairs({ 'SET', 'DEL', 'ZADD', 'ZREM', 'HSET', 'HDEL', 'ZREMRANGEBYSCORE' }) do
@@ -69,7 +69,7 @@ end
 
 -- A full Redis refuses a script's first write if that could take memory, and
 -- no write after it. So a batch that grows the store starts with HINCRBY, and
--- one that only removes starts with the trim and can still make room.
+-- any other starts with the trim: it can still make room, or renew a lease.
 local oldest = tonumber(now) - RECEIPT_SECONDS
 if not grows then redis.call('ZREMRANGEBYSCORE', receipts, '-inf', oldest) end
 local version = string.format('%014x', redis.call('HINCRBY', meta, 'commit', 1))

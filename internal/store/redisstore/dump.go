@@ -175,7 +175,9 @@ return 1`)
 
 // Advance implements [store.Backend].
 func (b *Backend) Advance(ctx context.Context, commit uint64) error {
-	return b.call(ctx, func(ctx context.Context) error { return advance.Run(ctx, b.client, []string{b.keys.meta}, commit).Err() })
+	return b.call(ctx, func(ctx context.Context) error {
+		return advance.Run(ctx, b.client, []string{b.keys.meta}, commit).Err()
+	})
 }
 
 // Others counts the other processes that have the store open.

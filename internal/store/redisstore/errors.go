@@ -16,6 +16,8 @@ import (
 
 var errForeignData = errors.New("a key holds data that is not a gateway's")
 
+const fixReplicas = "bring a Redis replica back or, to serve without one, restart with min_replicas=0 in COORD_REDIS_URL"
+
 // unavailable names the cause of a failure and its fix. The cause is kept as
 // text, so that a time-out of ours is not taken for the caller's.
 func (s server) unavailable(err error) error {
@@ -30,6 +32,10 @@ func fixFor(err error) string {
 	switch {
 	case redis.IsAuthError(err), says("WRONGPASS"), says("NOAUTH"):
 		return "correct the user and password in COORD_REDIS_URL"
+	case errors.Is(err, errUnconfirmed):
+		return fixReplicas
+	case says("NOREPLICAS"):
+		return "bring a Redis replica back, or lower min-replicas-to-write in Redis"
 	case says("NOPERM"):
 		return "allow this Redis user all commands on the keys and channels under the prefix"
 	case says("OOM "):
@@ -45,7 +51,7 @@ func fixFor(err error) string {
 	case says("WRONGTYPE"), errors.Is(err, errForeignData):
 		return "set another prefix or database in COORD_REDIS_URL"
 	case errors.As(err, &certificate):
-		return "use the host name on its certificate, and trust its authority (SSL_CERT_FILE)"
+		return "use the host name on its certificate, and name its authority with ca_file in COORD_REDIS_URL"
 	}
 	return "check that Redis is running and that COORD_REDIS_URL is right"
 }

@@ -17,6 +17,7 @@ type keyspace struct {
 	record   string // + name; string: the version, then the value
 	index    string // + name; sorted set with every score 0
 	channel  string // the origin of a commit and the names it wrote, NUL between
+	barrier  string // a channel that nobody hears; see [Backend.confirm]
 }
 
 func newKeyspace(prefix string, db int) keyspace {
@@ -29,6 +30,7 @@ func newKeyspace(prefix string, db int) keyspace {
 		record:   tag + "r:",
 		index:    tag + "i:",
 		channel:  tag + "changes:" + strconv.Itoa(db), // channels span databases
+		barrier:  tag + "barrier",
 	}
 }
 

@@ -61,7 +61,7 @@ func TestTLS(t *testing.T) {
 	p := startProxy(t, tls.NewListener(listen(t), &tls.Config{Certificates: certified.TLS.Certificates}), r.Addr)
 
 	_, err := redisstore.Open(t.Context(), "rediss://"+p.addr, quiet)
-	wantError(t, err, store.ErrUnavailable, "trust its authority")
+	wantError(t, err, store.ErrUnavailable, "name its authority")
 
 	storetest.Commit(t, open(t, "rediss://"+p.addr+"?skip_verify=true"), storetest.Put("a", "sealed"))
 	if got := storetest.Get(t, open(t, r.URL), "a"); string(got.Value) != "sealed" {
@@ -75,7 +75,7 @@ func TestSentinelLeadsToThePrimary(t *testing.T) {
 	must(t, err)
 	admin(t, sentinel, "SENTINEL", "MONITOR", "main", host, port, 1)
 
-	b := open(t, sentinel.URL+"?master_name=main&prefix=team")
+	b := open(t, sentinel.URL+"?master_name=main&prefix=team&min_replicas=0")
 	changes := watch(b)
 	storetest.Commit(t, open(t, primary.URL+"?prefix=team"), storetest.Put("a", "direct"))
 	wantChange(t, changes, "a")

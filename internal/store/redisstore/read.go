@@ -19,16 +19,19 @@ func (b *Backend) Get(ctx context.Context, keys []string) ([]store.Record, error
 	}
 	records := make([]store.Record, len(keys))
 	err := b.call(ctx, func(ctx context.Context) error {
-		values, err := b.client.MGet(ctx, names...).Result()
-		if err != nil {
-			return err
-		}
-		for i, value := range values {
-			if records[i], err = optionalRecord(value); err != nil {
-				return err
+		return b.readConfirmed(ctx, func(exec executor) (newest uint64, err error) {
+			var values *redis.SliceCmd
+			if err := exec(func(pipe redis.Pipeliner) { values = pipe.MGet(ctx, names...) }); err != nil {
+				return 0, err
 			}
-		}
-		return nil
+			for i, value := range values.Val() {
+				if records[i], err = optionalRecord(value); err != nil {
+					return 0, err
+				}
+				newest = max(newest, records[i].Version)
+			}
+			return newest, nil
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -39,11 +42,13 @@ func (b *Backend) Get(ctx context.Context, keys []string) ([]store.Record, error
 // Range implements [store.Backend].
 func (b *Backend) Range(ctx context.Context, index string, span store.Span) (store.Page, error) {
 	var page store.Page
-	err := b.call(ctx, func(ctx context.Context) (err error) {
-		for torn := true; torn && err == nil; {
-			page, torn, err = b.readPage(ctx, b.keys.index+index, span)
-		}
-		return err
+	err := b.call(ctx, func(ctx context.Context) error {
+		return b.readConfirmed(ctx, func(exec executor) (_ uint64, err error) {
+			for torn := true; torn && err == nil; {
+				page, torn, err = b.readPage(ctx, exec, b.keys.index+index, span)
+			}
+			return page.Version, err
+		})
 	})
 	return page, err
 }
@@ -51,17 +56,23 @@ func (b *Backend) Range(ctx context.Context, index string, span store.Span) (sto
 // readPage reads the version on both sides of the members, in one pipeline. A
 // commit rarely falls inside it, as Redis runs what arrives together in one go.
 // MULTI would rule that out, but a full Redis refuses it even for reads.
-func (b *Backend) readPage(ctx context.Context, key string, span store.Span) (page store.Page, torn bool, err error) {
-	pipe := b.client.Pipeline()
-	rangeByLex := pipe.ZRangeByLex
-	if span.Reverse {
-		rangeByLex = pipe.ZRevRangeByLex
-	}
-	before := pipe.HMGet(ctx, b.keys.versions, key)
-	members := rangeByLex(ctx, key, bounds(span))
-	total := pipe.ZCard(ctx, key)
-	after := pipe.HMGet(ctx, b.keys.versions, key)
-	if _, err := pipe.Exec(ctx); err != nil {
+func (b *Backend) readPage(ctx context.Context, exec executor, key string, span store.Span) (page store.Page, torn bool, err error) {
+	var (
+		before, after *redis.SliceCmd
+		members       *redis.StringSliceCmd
+		total         *redis.IntCmd
+	)
+	err = exec(func(pipe redis.Pipeliner) {
+		rangeByLex := pipe.ZRangeByLex
+		if span.Reverse {
+			rangeByLex = pipe.ZRevRangeByLex
+		}
+		before = pipe.HMGet(ctx, b.keys.versions, key)
+		members = rangeByLex(ctx, key, bounds(span))
+		total = pipe.ZCard(ctx, key)
+		after = pipe.HMGet(ctx, b.keys.versions, key)
+	})
+	if err != nil {
 		return page, false, err
 	}
 	head, err := optionalRecord(before.Val()[0])

@@ -1,8 +1,8 @@
 // Package redisstore keeps a store in Redis.
 //
 // A commit is as durable as the server makes it; [Backend.Warnings] reports
-// settings that can lose one. Commits do not wait for replicas, so a failover
-// can lose the latest.
+// settings that can lose one. With replicas, neither a commit nor a read
+// returns before they have what it wrote or saw.
 package redisstore
 
 import (
@@ -27,6 +27,8 @@ const callTimeout = 5 * time.Second
 // Backend is a [store.Backend] on Redis.
 type Backend struct {
 	server
+	replication
+
 	log *slog.Logger
 
 	origin  string        // names this Backend in commit ids and notices
@@ -43,8 +45,9 @@ var _ store.Backend = (*Backend)(nil)
 
 // Open connects to the Redis at url, which is redis:// or rediss:// with the
 // parameters of go-redis. A master_name parameter makes it a Sentinel URL, and
-// prefix (default "coord") sets what the keys start with. ctx bounds only the
-// opening.
+// prefix (default "coord") sets what the keys start with. min_replicas is how
+// many replicas a commit waits for, and ca_file names the authorities that TLS
+// trusts. ctx bounds only the opening.
 func Open(ctx context.Context, url string, log *slog.Logger) (*Backend, error) {
 	srv, err := connect(url)
 	if err != nil {

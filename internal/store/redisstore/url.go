@@ -2,9 +2,13 @@ package redisstore
 
 import (
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"net/url"
+	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -32,16 +36,20 @@ var (
 	errBadPrefix = errors.New("the Redis URL has a bad prefix; use 1 to 64 letters, digits and . _ : -")
 	errReplicas  = errors.New("the Redis URL asks to read from replicas, which can be stale; " +
 		"remove replica_only, route_randomly and route_by_latency")
+	errBadMinReplicas = errors.New("the Redis URL has a bad min_replicas; give the number of replicas that a commit must reach, such as 1")
+	errCAWithoutTLS   = errors.New("the Redis URL has a ca_file but no TLS; start it with rediss://")
+	errBadCA          = errors.New("the Redis URL's ca_file cannot be read or holds no certificate; give the path of a PEM file")
 )
 
 var validPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.:-]{1,64}$`) })
 
 // server is what a URL points to.
 type server struct {
-	client    *redis.Client
-	keys      keyspace
-	name      string // for messages; holds no secret
-	passwords []string
+	client      *redis.Client
+	keys        keyspace
+	name        string // for messages; holds no secret
+	passwords   []string
+	minReplicas int // that a commit waits for, or followServer
 }
 
 // connect makes a client for rawURL, which dials when first used.
@@ -54,22 +62,62 @@ func connect(rawURL string) (server, error) {
 	if err != nil {
 		return server{}, errBadOptions
 	}
-	prefix := defaultPrefix
-	if query.Has("prefix") {
-		prefix = query.Get("prefix")
+	own, err := takeOwnOptions(query, u.Scheme == "rediss")
+	if err != nil {
+		return server{}, err
 	}
-	if !validPrefix().MatchString(prefix) {
-		return server{}, errBadPrefix
-	}
-	query.Del("prefix")
 	u.RawQuery = query.Encode()
 	if query.Has("master_name") {
-		return connectSentinel(u.String(), prefix)
+		return connectSentinel(u.String(), own)
 	}
-	return connectDirect(u.String(), prefix)
+	return connectDirect(u.String(), own)
 }
 
-func connectDirect(rawURL, prefix string) (server, error) {
+// ownOptions are the parameters that go-redis does not know.
+type ownOptions struct {
+	prefix      string
+	minReplicas int
+	authorities *x509.CertPool // nil for the system's
+}
+
+// takeOwnOptions reads them, and removes them from query.
+func takeOwnOptions(query url.Values, secure bool) (own ownOptions, err error) {
+	take := func(name string) (string, bool) {
+		defer query.Del(name)
+		return query.Get(name), query.Has(name)
+	}
+	own = ownOptions{prefix: defaultPrefix, minReplicas: followServer}
+	if prefix, ok := take("prefix"); ok {
+		if own.prefix = prefix; !validPrefix().MatchString(prefix) {
+			return own, errBadPrefix
+		}
+	}
+	if count, ok := take("min_replicas"); ok {
+		if own.minReplicas, err = strconv.Atoi(count); err != nil || own.minReplicas < 0 {
+			return own, errBadMinReplicas
+		}
+	} else if query.Has("master_name") {
+		own.minReplicas = 1
+	}
+	if path, ok := take("ca_file"); ok {
+		if !secure {
+			return own, errCAWithoutTLS
+		}
+		pem, err := os.ReadFile(path)
+		if own.authorities = x509.NewCertPool(); err != nil || !own.authorities.AppendCertsFromPEM(pem) {
+			return own, errBadCA
+		}
+	}
+	return own, nil
+}
+
+func (o ownOptions) trust(config *tls.Config) {
+	if config != nil {
+		config.RootCAs = o.authorities
+	}
+}
+
+func connectDirect(rawURL string, own ownOptions) (server, error) {
 	opt, err := redis.ParseURL(rawURL)
 	if err != nil {
 		return server{}, errBadOptions
@@ -80,16 +128,18 @@ func connectDirect(rawURL, prefix string) (server, error) {
 	opt.DialerRetries = cmp.Or(opt.DialerRetries, 1) // the command itself is retried
 	opt.PipelinePoolSize = cmp.Or(opt.PipelinePoolSize, -1)
 	opt.ContextTimeoutEnabled = true
+	own.trust(opt.TLSConfig)
 	opt.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	return server{
-		client:    redis.NewClient(opt),
-		keys:      newKeyspace(prefix, opt.DB),
-		name:      "Redis at " + opt.Addr,
-		passwords: []string{opt.Password},
+		client:      redis.NewClient(opt),
+		keys:        newKeyspace(own.prefix, opt.DB),
+		minReplicas: own.minReplicas,
+		name:        "Redis at " + opt.Addr,
+		passwords:   []string{opt.Password},
 	}, nil
 }
 
-func connectSentinel(rawURL, prefix string) (server, error) {
+func connectSentinel(rawURL string, own ownOptions) (server, error) {
 	opt, err := redis.ParseFailoverURL(rawURL)
 	if err != nil || opt.MasterName == "" {
 		return server{}, errBadOptions
@@ -103,10 +153,12 @@ func connectSentinel(rawURL, prefix string) (server, error) {
 	opt.DialerRetries = cmp.Or(opt.DialerRetries, 1)
 	opt.PipelinePoolSize = cmp.Or(opt.PipelinePoolSize, -1)
 	opt.ContextTimeoutEnabled = true
+	own.trust(opt.TLSConfig)
 	return server{
-		client:    redis.NewFailoverClient(opt),
-		keys:      newKeyspace(prefix, opt.DB),
-		name:      "Redis " + opt.MasterName + " behind Sentinel at " + strings.Join(opt.SentinelAddrs, ", "),
-		passwords: []string{opt.Password, opt.SentinelPassword},
+		client:      redis.NewFailoverClient(opt),
+		keys:        newKeyspace(own.prefix, opt.DB),
+		minReplicas: own.minReplicas,
+		name:        "Redis " + opt.MasterName + " behind Sentinel at " + strings.Join(opt.SentinelAddrs, ", "),
+		passwords:   []string{opt.Password, opt.SentinelPassword},
 	}, nil
 }

@@ -33,5 +33,8 @@ func (b *Backend) Warnings(ctx context.Context) []string {
 	check("appendonly", appendOnly, "yes", "a crash loses every decision since its last snapshot")
 	check("appendfsync", "", "always", "a crash can lose the latest decisions")
 	check("maxmemory-policy", info.Item("Memory", "maxmemory_policy"), "noeviction", "it may discard decisions when memory runs short")
+	if warning := b.replicaWarning(ctx); warning != "" {
+		warnings = append(warnings, warning)
+	}
 	return warnings
 }
