@@ -162,16 +162,16 @@ func (h *Hub) addCopy(tx *store.Tx, id approvals.ID, chat chatKey, message Messa
 	h.place(tx, r)
 }
 
-func (h *Hub) askForReview() {
-	select {
-	case h.review <- struct{}{}:
-	default:
-	}
-}
+const reviewHint = "chat-review"
+
+// askForReview has the pending cards looked over, by whichever gateway leads.
+func askForReview(tx *store.Tx) { tx.Hint(reviewHint) }
 
 // runReviews places all pending requests anew at the start, and after whatever
 // can change where cards belong: a pairing, a chat that moved or got stuck.
 func (h *Hub) runReviews(ctx context.Context) {
+	asked := h.Store.Watch(reviewHint)
+	defer asked.Stop()
 	for {
 		page := relay.Page{Limit: 50}
 		for {
@@ -192,7 +192,7 @@ func (h *Hub) runReviews(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-h.review:
+		case <-asked.C:
 		}
 	}
 }

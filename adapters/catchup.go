@@ -66,7 +66,7 @@ func watchThread(tx *store.Tx, chat chatKey, root MessageID, private bool) {
 func (l *line) OpenThreads(ctx context.Context) ([]OpenThread, error) {
 	// A post that was under way when the gateway died is up but not recorded.
 	// Trying it again finds it, and only then is its thread known.
-	l.hub.dispatcher.AwaitLeftovers(ctx, leftoverWait, l.serves)
+	l.hub.leading.Load().dispatcher.AwaitLeftovers(ctx, leftoverWait, l.serves)
 	return store.Read(ctx, l.hub.Store, func(tx *store.Tx) ([]OpenThread, error) {
 		var (
 			cards, conversations []OpenThread
@@ -128,10 +128,12 @@ func pendingByDeadline(tx *store.Tx) []approvals.Request {
 // gateway has not caught up with.
 func (h *Hub) mayHaveUnreadReply(tx *store.Tx, r approvals.Request) bool {
 	set, _ := cardSets.Get(tx, r.ID)
+	// A card from before this term may be up although it was never recorded.
+	leading := h.leading.Load()
+	inherited := leading == nil || r.CreatedAt.Before(leading.began)
 	return slices.ContainsFunc(set.Chats, func(chat chatKey) bool {
 		_, posted := set.first(chat)
 		l := h.lineOf(chat)
-		// A card from before the start may be up although it was never recorded.
-		return l != nil && (!l.isLive() || l.owed.Load()) && (posted || r.CreatedAt.Before(h.started))
+		return l != nil && (!l.ownState().Live || l.owed.Load()) && (posted || inherited)
 	})
 }

@@ -105,7 +105,7 @@ func (in *inbound) link(code string) {
 		in.refuse(err, binding{})
 		return
 	}
-	in.tx.OnCommit(in.hub.askForReview)
+	askForReview(in.tx)
 	in.say(notice("Paired: this account is now %s's.", person.Name), binding{})
 }
 

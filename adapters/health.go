@@ -79,10 +79,10 @@ func (h *Hub) Invitations(ctx context.Context, code string) map[string]Invitatio
 }
 
 // Connected reports, for each platform, whether its events are arriving.
-func (h *Hub) Connected() map[string]bool {
+func (h *Hub) Connected(ctx context.Context) map[string]bool {
 	connected := map[string]bool{}
 	for _, l := range h.lines {
-		connected[l.Platform.Name()] = l.isLive()
+		connected[l.Platform.Name()] = l.leadersState(ctx).Live
 	}
 	return connected
 }

@@ -5,9 +5,11 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/outbox"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/runs"
@@ -38,19 +40,22 @@ type Connection struct {
 type Hub struct {
 	Config
 
-	started    time.Time
-	lines      []*line
+	lines   []*line
+	leading atomic.Pointer[leadership] // nil outside Lead
+}
+
+// leadership is what a Hub has only while its gateway leads.
+type leadership struct {
+	began      time.Time
 	dispatcher *outbox.Dispatcher[work]
-	review     chan struct{} // asks for the pending cards to be looked over
 }
 
 // New returns a hub that observes the relay and the approvals from now on.
 func New(config Config) *Hub {
-	h := &Hub{Config: config, started: time.Now(), review: make(chan struct{}, 1)}
+	h := &Hub{Config: config}
 	for _, connection := range config.Platforms {
-		h.lines = append(h.lines, &line{Connection: connection, hub: h})
+		h.lines = append(h.lines, &line{Connection: connection, hub: h, changed: make(chan struct{}, 1)})
 	}
-	h.dispatcher = outbox.NewDispatcher(h.Store, sender{h}, h.Log)
 	h.Approvals.OnChange(h.requestChanged)
 	h.Approvals.HoldExpiryWhile(h.mayHaveUnreadReply)
 	h.Relay.OnSent(h.messageSent)
@@ -58,13 +63,31 @@ func New(config Config) *Hub {
 	return h
 }
 
-// Run listens to the platforms and posts to them, until ctx ends.
-func (h *Hub) Run(ctx context.Context) {
+// Receive takes the platforms' webhooks, as every gateway does, from now until
+// ctx ends. wait returns once the last has been handled.
+func (h *Hub) Receive(ctx context.Context) (wait func()) {
 	var running sync.WaitGroup
 	for _, l := range h.lines {
-		running.Go(func() { l.Platform.Listen(ctx, l) })
+		running.Go(l.Platform.Receive(ctx, l))
 	}
-	running.Go(func() { h.dispatcher.Run(ctx) })
+	return running.Wait
+}
+
+// Lead listens to the platforms and posts to them, as one gateway at a time may,
+// until ctx ends. Each term starts as after a gap: not caught up.
+func (h *Hub) Lead(ctx context.Context, term *lease.Term) {
+	dispatcher := outbox.NewDispatcher(h.Store, term, sender{h}, h.Log)
+	h.leading.Store(&leadership{time.Now(), dispatcher})
+	defer h.leading.Store(nil)
+	var running sync.WaitGroup
+	for _, l := range h.lines {
+		running.Go(func() {
+			l.Platform.Listen(ctx, l)
+			l.setState(lineState{})
+		})
+		running.Go(func() { l.shareState(ctx) })
+	}
+	running.Go(func() { dispatcher.Run(ctx) })
 	running.Go(func() { h.runReviews(ctx) })
 	running.Wait()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/audit"
+	"github.com/coordigent/coordigent/internal/outbox"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/timers"
@@ -38,9 +39,6 @@ type inbound struct {
 func (l *line) Handle(ctx context.Context, event Event) (_ Content, err error) {
 	defer func() { l.owed.Store(err != nil) }()
 	here := l.chat(event.Chat)
-	if event.Kind == Reachable || event.Private {
-		l.hub.dispatcher.Nudge(func(chat string) bool { return chatKey(chat) == here })
-	}
 	shows, err := l.identifyParent(ctx, here, event.Parent)
 	if err != nil {
 		return Content{}, err
@@ -63,6 +61,9 @@ func (l *line) Handle(ctx context.Context, event Event) (_ Content, err error) {
 		if tx.Dirty() || reading.Meaning != verdict.Message {
 			spentEvents.Put(tx, id, true)
 			timers.Forget(tx, spentEvents.Key(id), eventMemory)
+		}
+		if event.Kind == Reachable || event.Private {
+			outbox.Wake(tx, string(here))
 		}
 		return in.answer, nil
 	})

@@ -1,8 +1,6 @@
 package adapters
 
 import (
-	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -18,9 +16,9 @@ type line struct {
 	// owed says that the last event failed, so the platform has yet to repeat it.
 	owed atomic.Bool
 
-	mu   sync.Mutex
-	live bool
-	down Finding // zero until the platform has failed
+	mu      sync.Mutex
+	state   lineState
+	changed chan struct{} // signalled when state is set
 }
 
 // moves holds the new id of each chat that has one.
@@ -55,7 +53,7 @@ func (l *line) move(tx *store.Tx, chat chatKey, to string) {
 	if to != "" && to != chat.id() && !moves.Has(tx, chat) {
 		moves.Put(tx, chat, to)
 		moveMirrors(tx, chat, l.chat(to))
-		tx.OnCommit(l.hub.askForReview)
+		askForReview(tx)
 	}
 }
 
@@ -65,49 +63,4 @@ func (l *line) command(text string) string {
 		return "/coordigent " + text
 	}
 	return "/" + text
-}
-
-// Live implements Sink.
-func (l *line) Live() {
-	l.mu.Lock()
-	was := l.live
-	l.live, l.down = true, Finding{}
-	l.mu.Unlock()
-	if !was {
-		l.hub.Log.Info("connected", "platform", l.Platform.Name())
-		l.hub.dispatcher.Nudge(l.serves)
-	}
-}
-
-// Down implements Sink.
-func (l *line) Down(why Finding) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.live, l.down = false, why
-}
-
-func (l *line) isLive() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.live
-}
-
-// check reports on the bot's set-up and on whether its events are arriving.
-func (l *line) check(ctx context.Context) []Finding {
-	findings := l.Platform.Check(ctx)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	name := title(l.Platform.Name())
-	switch {
-	case l.live:
-		return append(findings, Finding{Level: LevelOK, Text: fmt.Sprintf("Replies from %s are arriving", name)})
-	case l.down.Text == "":
-		return append(findings, Finding{LevelWarning, "Still connecting to " + name, "Run `coord doctor` again in a moment"})
-	}
-	for _, f := range findings {
-		if f.Text == l.down.Text {
-			return findings
-		}
-	}
-	return append(findings, l.down)
 }

@@ -22,8 +22,13 @@ type Platform interface {
 	// Pace is the least time between two calls that show something in chat.
 	Pace(chat string) time.Duration
 
-	// Listen feeds sink until ctx ends, riding out every failure. It
-	// acknowledges an event to the platform only after Sink.Handle succeeds.
+	// Receive has the platform's webhook feed sink from now until ctx ends, and
+	// wait returns once sink is no longer called. Every gateway receives. Here
+	// and in Listen, an event is acknowledged only after Sink.Handle succeeds.
+	Receive(ctx context.Context, sink Sink) (wait func())
+	// Listen does what one gateway at a time may, until ctx ends: it polls, holds
+	// a socket, or keeps the webhook set, and it catches up. It rides out every
+	// failure, and it alone calls sink's methods other than Handle.
 	Listen(ctx context.Context, sink Sink)
 
 	// Post sends a message. This and the next four methods fail with *Failure.
@@ -132,9 +137,9 @@ type OpenThread struct {
 
 // Finding is one result of a check. Text names the cause, and Fix the next step.
 type Finding struct {
-	Level Level
-	Text  string
-	Fix   string
+	Level Level  `json:"level"`
+	Text  string `json:"text"`
+	Fix   string `json:"fix,omitempty"`
 }
 
 // Level is how much a Finding matters.

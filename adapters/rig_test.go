@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/storetest"
@@ -92,7 +93,7 @@ func (w *world) start() {
 
 	ctx, cancel := context.WithCancel(w.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { w.hub.Run(ctx) })
+	running.Go(func() { lease.Sole(w.store).Run(ctx, w.hub.Lead) })
 	running.Go(func() { w.requests.RunDeadlines(ctx, w.store, log) })
 	running.Go(func() { timers.RunForgetting(ctx, w.store, log) })
 	w.stop = func() { cancel(); running.Wait() }
@@ -197,6 +198,8 @@ func (c *memoryChat) Check(context.Context) []Finding               { return nil
 func (c *memoryChat) Invitation(context.Context, string) Invitation { return Invitation{} }
 
 func (c *memoryChat) OpenTopic(context.Context, string, string) (MessageID, error) { return "", nil }
+
+func (c *memoryChat) Receive(context.Context, Sink) func() { return func() {} }
 
 func (c *memoryChat) Listen(ctx context.Context, sink Sink) {
 	c.mu.Lock()

@@ -52,7 +52,23 @@ func (s sender) Pace(chat string) (time.Duration, bool) {
 	return l.Platform.Pace(chatKey(chat).id()), true
 }
 
-func (s sender) Troubled() { s.hub.askForReview() }
+func (sender) Troubled(tx *store.Tx) { askForReview(tx) }
+
+// Late has a card edited again, since an old text may have landed on a newer one.
+func (sender) Late(tx *store.Tx, batch outbox.Batch[work]) {
+	id, chat := batch.Jobs[0].Work.Card, chatKey(batch.Chat)
+	set, ok := cardSets.Get(tx, id)
+	if !ok {
+		return
+	}
+	for i, c := range set.Copies {
+		if c.Chat == chat {
+			set.Copies[i].Shown = ""
+		}
+	}
+	cardSets.Put(tx, id, set)
+	enqueue(tx, chat, classEdit, string(id), work{Card: id})
+}
 
 // turn is one call of Send: at most one call that shows something in chat.
 type turn struct {

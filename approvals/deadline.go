@@ -17,8 +17,9 @@ const (
 	// been read, counted from when this process found the deadline passed.
 	maxHold     = 30 * time.Second
 	holdRecheck = 250 * time.Millisecond
-	// stall is how late a deadline must be found to show that the machine slept
-	// or the store was away. The chats may not know yet that they missed anything.
+	// stall is how late a deadline must be found to show that the machine slept,
+	// the store was away, or no gateway led. The chats may not know yet that they
+	// missed anything.
 	stall = 5 * time.Second
 )
 
@@ -30,8 +31,9 @@ func (s *Service) HoldExpiryWhile(unread func(*store.Tx, Request) bool) {
 }
 
 // RunDeadlines shows delayed requests, expires pending ones, and ends grants and
-// allowances, until ctx ends.
+// allowances, until ctx ends. A hold that an earlier call began starts afresh.
 func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.Logger) {
+	since := time.Now()
 	deadlines.Run(ctx, st, log, func(tx *store.Tx, id string) {
 		r, _ := requests.Get(tx, ID(id))
 		if r.Allowance.Open() && !tx.Now().Before(r.Allowance.Until) {
@@ -45,7 +47,7 @@ func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.L
 				s.save(tx, r)
 			}
 		case r.Status == Pending:
-			s.expire(tx, r)
+			s.expire(tx, r, since)
 		case r.Status == Approved && tx.Now().Before(r.Grant.LapsesAt):
 			deadlines.Set(tx, r.Grant.LapsesAt, id)
 		case r.Grant.Open():
@@ -58,8 +60,8 @@ func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.L
 
 // expire ends a request whose deadline has passed, unless an answer that was
 // given in time may still be on its way.
-func (s *Service) expire(tx *store.Tx, r Request) {
-	first := r.OverdueAt.Before(s.started)
+func (s *Service) expire(tx *store.Tx, r Request, since time.Time) {
+	first := r.OverdueAt.Before(since)
 	if first {
 		r.OverdueAt = tx.Now()
 	}

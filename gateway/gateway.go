@@ -20,6 +20,7 @@ import (
 	"github.com/coordigent/coordigent/internal/backup"
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/sessions"
@@ -95,12 +96,14 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 		return nil, err
 	}
 
-	meters := newMeters(st.Store, mail, requests, hub)
+	self := newReplica(settings, listener.Addr(), token)
+	leader := st.lease(self.Holder, log)
+	meters := newMeters(st.Store, leader, mail, requests, hub)
 	logOutcomes(requests, log)
 	closing := make(chan struct{})
 	server := &http.Server{
 		Handler: api.New(api.Config{
-			Store: st.Store, StoreKind: st.kind, CheckStore: st.check, Relay: mail, Approvals: requests, Sessions: tracker, Runs: starts, Chat: hub,
+			Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), Relay: mail, Approvals: requests, Sessions: tracker, Runs: starts, Chat: hub,
 			Tasks: planner, TaskFolder: taskFolder, Home: dir, AdminToken: token, DecideFrom: config.approvals.DecideFrom,
 			Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 		}),
@@ -112,6 +115,23 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	server.Handler = withMCP(server.Handler)
 	server.RegisterOnShutdown(func() { close(closing) })
 
+	// What one gateway at a time does.
+	lead := func(ctx context.Context, term *lease.Term) {
+		together(ctx,
+			func(ctx context.Context) { hub.Lead(ctx, term) },
+			taskFolder.RunSchedule,
+			func(ctx context.Context) { requests.RunDeadlines(ctx, st.Store, log) },
+			func(ctx context.Context) { mail.RunExpiry(ctx, st.Store, log) },
+			func(ctx context.Context) { starts.RunChecks(ctx, st.Store, log) },
+			func(ctx context.Context) { tracker.RunAbsences(ctx, st.Store, log) },
+			func(ctx context.Context) { timers.RunForgetting(ctx, st.Store, log) },
+			func(ctx context.Context) { audit.RunSealer(ctx, st.Store, log) },
+			func(ctx context.Context) { retention.Run(ctx, st.Store, log, config.retention, sweep(mail)) },
+			func(ctx context.Context) { retention.Run(ctx, st.Store, log, config.auditRetention, audit.Trim) },
+			func(ctx context.Context) { events.RunTrimming(ctx, st.Store, log) },
+		)
+	}
+
 	for _, warning := range settings.ignored {
 		log.Warn(warning)
 	}
@@ -119,18 +139,12 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	go func() {
 		defer close(g.stopped)
 		err := serve(ctx, server, listener,
-			hub.Run,
+			func(ctx context.Context) { leader.Run(ctx, lead) },
+			func(ctx context.Context) { hub.Receive(ctx)() },
+			func(ctx context.Context) { self.logDifferences(ctx, st.Store, log) },
+			// These two see only this machine's files and processes.
 			taskFolder.Run,
-			func(ctx context.Context) { requests.RunDeadlines(ctx, st.Store, log) },
-			func(ctx context.Context) { mail.RunExpiry(ctx, st.Store, log) },
-			func(ctx context.Context) { starts.RunChecks(ctx, st.Store, log) },
 			func(ctx context.Context) { tracker.RunReaper(ctx, st.Store, log) },
-			func(ctx context.Context) { tracker.RunAbsences(ctx, st.Store, log) },
-			func(ctx context.Context) { timers.RunForgetting(ctx, st.Store, log) },
-			func(ctx context.Context) { audit.RunSealer(ctx, st.Store, log) },
-			func(ctx context.Context) { retention.Run(ctx, st.Store, log, config.retention, sweep(mail)) },
-			func(ctx context.Context) { retention.Run(ctx, st.Store, log, config.auditRetention, audit.Trim) },
-			func(ctx context.Context) { events.RunTrimming(ctx, st.Store, log) },
 		)
 		if url, _ := dir.Read(home.URLFile); url == g.url {
 			_ = os.Remove(dir.Path(home.URLFile)) // a stale one only names an address where nothing answers
@@ -147,9 +161,7 @@ func serve(ctx context.Context, server *http.Server, listener net.Listener, loop
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var running sync.WaitGroup
-	for _, loop := range loops {
-		running.Go(func() { loop(ctx) })
-	}
+	running.Go(func() { together(ctx, loops...) })
 	running.Go(func() {
 		<-ctx.Done()
 		limit, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownLimit)
@@ -165,6 +177,15 @@ func serve(ctx context.Context, server *http.Server, listener net.Listener, loop
 		return nil
 	}
 	return err
+}
+
+// together runs loops side by side, and returns when all have.
+func together(ctx context.Context, loops ...func(context.Context)) {
+	var running sync.WaitGroup
+	for _, loop := range loops {
+		running.Go(func() { loop(ctx) })
+	}
+	running.Wait()
 }
 
 func listen(ctx context.Context, address string) (net.Listener, error) {

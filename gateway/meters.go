@@ -11,11 +11,15 @@ import (
 
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/metrics"
 	"github.com/coordigent/coordigent/internal/outbox"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
 )
+
+// readLimit bounds a gauge's read of the store.
+const readLimit = 2 * time.Second
 
 // meters are the gateway's Prometheus metrics.
 type meters struct {
@@ -23,7 +27,7 @@ type meters struct {
 	calls func(metrics.Labels, float64)
 }
 
-func newMeters(st *store.Store, mail *relay.Relay, requests *approvals.Service, hub *adapters.Hub) meters {
+func newMeters(st *store.Store, leader *lease.Lease, mail *relay.Relay, requests *approvals.Service, hub *adapters.Hub) meters {
 	page, started := new(metrics.Set), time.Now()
 	page.Gauge("process_start_time_seconds", "When the gateway started, in Unix time.", func() float64 { return float64(started.Unix()) })
 	page.Gauge("go_goroutines", "Goroutines that exist.", func() float64 { return float64(runtime.NumGoroutine()) })
@@ -51,9 +55,17 @@ func newMeters(st *store.Store, mail *relay.Relay, requests *approvals.Service, 
 		}
 		return n
 	}))
+	page.Gauge("coord_leader", "1 on the gateway that posts to chat and runs the timers.", func() float64 {
+		if leader.Held() {
+			return 1
+		}
+		return 0
+	})
 	page.Gauges("coord_chat_connected", "1 while a platform's events are arriving.", func() map[metrics.Labels]float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), readLimit)
+		defer cancel()
 		series := map[metrics.Labels]float64{}
-		for platform, connected := range hub.Connected() {
+		for platform, connected := range hub.Connected(ctx) {
 			label := metrics.Label("platform", platform)
 			if series[label] = 0; connected {
 				series[label] = 1
@@ -68,7 +80,7 @@ func newMeters(st *store.Store, mail *relay.Relay, requests *approvals.Service, 
 // counted reads a gauge from the store. It is NaN while the store is down.
 func counted(st *store.Store, count func(*store.Tx) int) func() float64 {
 	return func() float64 {
-		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		ctx, cancel := context.WithTimeout(context.Background(), readLimit)
 		defer cancel()
 		n, err := store.Read(ctx, st, func(tx *store.Tx) (int, error) { return count(tx), nil })
 		if err != nil {

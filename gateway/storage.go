@@ -9,6 +9,7 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/gateway/internal/api"
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/boltstore"
@@ -22,6 +23,15 @@ type storage struct {
 
 	kind  string
 	check api.CheckFunc
+}
+
+func (s storage) shared() bool { return s.kind == "redis" }
+
+func (s storage) lease(self lease.Holder, log *slog.Logger) *lease.Lease {
+	if s.shared() {
+		return lease.Shared(s.Store, self, log)
+	}
+	return lease.Sole(s.Store)
 }
 
 func openStorage(ctx context.Context, redisURL string, dir home.Dir, log *slog.Logger) (storage, error) {

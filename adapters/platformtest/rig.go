@@ -103,6 +103,7 @@ func (r *Rig) Listen() (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		defer r.Platform.Receive(ctx, r.Sink)()
 		r.Platform.Listen(ctx, r.Sink)
 		if ctx.Err() == nil {
 			r.t.Error("Listen returned before its context ended")

@@ -38,7 +38,7 @@ type Bot struct {
 
 	catchUpEvery time.Duration
 
-	listener    atomic.Pointer[listener] // set while Listen runs
+	listener    atomic.Pointer[listener] // Receive's, while it lasts
 	self        atomic.Pointer[identity]
 	connections atomic.Int64 // the app's open sockets, as of the latest hello
 	directs     sync.Map     // user id to the id of their direct chat with the bot

@@ -84,7 +84,7 @@ func sharedApp(connections int) adapters.Finding {
 	return adapters.Finding{
 		Level: adapters.LevelWarning,
 		Text:  fmt.Sprintf("The Slack app had %d Socket Mode connections when this gateway connected, and each event goes to only one", connections),
-		Fix:   "Stop any other deployment that uses this app, or give it an app of its own. Replicas of one gateway may share.",
+		Fix:   "Stop any other deployment that uses this app, or give it an app of its own. A gateway that died or stalled can also leave one open for a while.",
 	}
 }
 

@@ -8,11 +8,11 @@ import (
 	"github.com/coordigent/coordigent/adapters"
 )
 
-// listener is the state of one call to Listen.
+// listener is the state of one call to Listen or Receive.
 type listener struct {
 	bot  *Bot
 	sink adapters.Sink
-	ctx  context.Context // Listen's; it also bounds the work that HTTP requests start
+	ctx  context.Context // that call's; it also bounds the work that HTTP requests start
 
 	mu      sync.Mutex
 	stopped bool
@@ -25,11 +25,21 @@ var noTransport = adapters.Finding{
 	Fix:   "Set COORD_SLACK_APP_TOKEN for Socket Mode, or COORD_SLACK_SIGNING_SECRET for HTTP.",
 }
 
+// Receive implements [adapters.Platform].
+func (b *Bot) Receive(ctx context.Context, sink adapters.Sink) (wait func()) {
+	l := &listener{bot: b, sink: sink, ctx: ctx}
+	b.listener.Store(l)
+	return func() {
+		<-ctx.Done()
+		l.stop()
+	}
+}
+
 // Listen implements [adapters.Platform]. Once it has returned, sink is not
 // called again.
 func (b *Bot) Listen(ctx context.Context, sink adapters.Sink) {
 	l := &listener{bot: b, sink: sink, ctx: ctx}
-	b.listener.Store(l)
+	defer b.connections.Store(0)
 	defer l.stop()
 
 	switch {
@@ -43,8 +53,8 @@ func (b *Bot) Listen(ctx context.Context, sink adapters.Sink) {
 	}
 }
 
-// spawn runs f in a goroutine that Listen waits for. It reports false, and does
-// nothing, once Listen is returning.
+// spawn runs f in a goroutine that stop waits for. It reports false, and does
+// nothing, once stop has begun.
 func (l *listener) spawn(f func()) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

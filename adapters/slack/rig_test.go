@@ -132,6 +132,7 @@ func refusing(code string) http.HandlerFunc {
 // start runs Listen until the test ends.
 func (r *rig) start() {
 	var running sync.WaitGroup
+	running.Go(r.bot.Receive(r.t.Context(), r))
 	running.Go(func() { r.bot.Listen(r.t.Context(), r) })
 	r.t.Cleanup(running.Wait)
 }

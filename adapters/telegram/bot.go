@@ -53,7 +53,7 @@ type Bot struct {
 	me      atomic.Pointer[user] // getMe's latest answer
 
 	mu       sync.Mutex
-	listener *listener // nil outside Listen
+	listener *listener // Receive's, while it lasts
 }
 
 var _ adapters.Platform = (*Bot)(nil)

@@ -37,11 +37,11 @@ var defaultTiming = timing{
 	webhookLook: 5 * time.Second,
 }
 
-// listener is one run of Listen.
+// listener is one run of Listen or Receive.
 type listener struct {
 	*Bot
 	sink  adapters.Sink
-	ctx   context.Context // Listen's; it bounds work that outlives a webhook request
+	ctx   context.Context // that run's; it bounds work that outlives a webhook request
 	tasks sync.WaitGroup
 	menu  sync.Once
 
@@ -55,15 +55,28 @@ type listener struct {
 // started is still running.
 func (b *Bot) Listen(ctx context.Context, sink adapters.Sink) {
 	l := &listener{Bot: b, sink: sink, ctx: ctx}
-	b.setListener(l)
 	if b.config.WebhookSecret == "" {
 		l.poll(ctx)
 	} else {
 		l.keepWebhook(ctx)
 	}
-	b.setListener(nil)
+	l.finish()
+}
+
+// Receive implements [adapters.Platform].
+func (b *Bot) Receive(ctx context.Context, sink adapters.Sink) (wait func()) {
+	l := &listener{Bot: b, sink: sink, ctx: ctx}
+	b.setListener(l)
+	return func() {
+		<-ctx.Done()
+		b.setListener(nil)
+		l.finish()
+	}
+}
+
+func (l *listener) finish() {
 	l.tasks.Wait()
-	b.api.client.CloseIdleConnections()
+	l.api.client.CloseIdleConnections()
 }
 
 func (b *Bot) setListener(l *listener) {

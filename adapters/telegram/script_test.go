@@ -76,6 +76,7 @@ func (s *script) sent(method, param string) (values []string) {
 func listen(t *testing.T, bot *Bot, sink *platformtest.Sink) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
+	running.Go(bot.Receive(ctx, sink))
 	running.Go(func() { bot.Listen(ctx, sink) })
 	t.Cleanup(running.Wait)
 	return func() {

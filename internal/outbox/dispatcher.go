@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/timers"
 )
@@ -23,7 +24,10 @@ type Sender[T any] interface {
 	// cares to merge. An error is retried: see [Retry].
 	Send(ctx context.Context, batch Batch[T]) (Progress, error)
 	// Troubled is told when a chat gets stuck, or no longer is.
-	Troubled()
+	Troubled(tx *store.Tx)
+	// Late is told of a Send that the term ended under. What it sent may have
+	// arrived after the work of the next gateway to lead.
+	Late(tx *store.Tx, batch Batch[T])
 }
 
 // Batch is the head of one lane.
@@ -56,18 +60,18 @@ func (r *Retry) Error() string { return r.Cause }
 
 // Dispatcher runs one worker for each chat that has jobs.
 type Dispatcher[T any] struct {
-	store   *store.Store
-	sender  Sender[T]
-	log     *slog.Logger
-	started time.Time
+	store  *store.Store
+	sender Sender[T]
+	log    *slog.Logger
+	term   *lease.Term
 
 	mu      sync.Mutex
 	workers map[string]*worker[T]
 }
 
-// NewDispatcher returns a dispatcher that has not started.
-func NewDispatcher[T any](st *store.Store, sender Sender[T], log *slog.Logger) *Dispatcher[T] {
-	return &Dispatcher[T]{store: st, sender: sender, log: log, started: time.Now(), workers: map[string]*worker[T]{}}
+// NewDispatcher returns a dispatcher for one term, which has not started.
+func NewDispatcher[T any](st *store.Store, term *lease.Term, sender Sender[T], log *slog.Logger) *Dispatcher[T] {
+	return &Dispatcher[T]{store: st, sender: sender, log: log, term: term, workers: map[string]*worker[T]{}}
 }
 
 // Run delivers jobs until ctx ends.
@@ -116,7 +120,7 @@ func (d *Dispatcher[T]) hire(chat string) *worker[T] {
 		return nil
 	}
 	d.workers[chat] = &worker[T]{
-		store: d.store, sender: d.sender, log: d.log.With("chat", chat), chat: chat, pace: pace, started: d.started,
+		store: d.store, sender: d.sender, log: d.log.With("chat", chat), chat: chat, pace: pace, term: d.term,
 		nudged: make(chan struct{}, 1), failed: map[string]bool{}, tried: map[string]bool{},
 	}
 	return d.workers[chat]
@@ -141,7 +145,7 @@ func (d *Dispatcher[T]) Nudge(match func(chat string) bool) {
 }
 
 // AwaitLeftovers waits, for at most limit, until the chats that match have done
-// the jobs queued before this dispatcher was made, or are stuck for good.
+// the jobs queued before this term, or are stuck for good.
 func (d *Dispatcher[T]) AwaitLeftovers(ctx context.Context, limit time.Duration, match func(chat string) bool) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -163,8 +167,8 @@ func (d *Dispatcher[T]) hasLeftover(tx *store.Tx, chat string) bool {
 		return false
 	}
 	for class := range Class(Classes) {
-		head := jobs[T]().All(tx, store.Values(queue(chat, class).Peek(tx, store.Span{Limit: 1})))
-		if len(head) > 0 && !head[0].QueuedAt.After(d.started) {
+		head := queue(chat, class).Peek(tx, store.Span{Limit: 1})
+		if len(head) > 0 && d.term.Inherited(jobs[T]().Version(tx, head[0].Value)) {
 			return true
 		}
 	}

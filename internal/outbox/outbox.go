@@ -29,8 +29,9 @@ type Job[T any] struct {
 	QueuedAt time.Time `json:"queued_at"`
 	Work     T         `json:"work"`
 
-	entry store.Entry
-	class Class
+	entry     store.Entry
+	class     Class
+	inherited bool // an earlier term may have tried it
 }
 
 // Trouble is why a chat's jobs are not getting through.
@@ -71,6 +72,16 @@ func Queued(tx *store.Tx, chat string, classes ...Class) (n int) {
 
 // Chats lists the chats that have jobs.
 func Chats(tx *store.Tx) []string { return busyChats.Peek(tx, store.Span{}).Members }
+
+// Wake has a stuck chat tried again now, by whichever gateway leads, since there
+// is a sign that it works.
+func Wake(tx *store.Tx, chat string) {
+	if troubles.Has(tx, chat) {
+		tx.Hint(wakeHint(chat))
+	}
+}
+
+func wakeHint(chat string) string { return "outbox-wake/" + chat }
 
 // TroubleIn says why a chat is stuck, if it is.
 func TroubleIn(tx *store.Tx, chat string) (Trouble, bool) { return troubles.Get(tx, chat) }

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/storetest"
 )
@@ -45,14 +46,20 @@ func withRecorder(t *testing.T, fail func(job string, n int) error, story func(*
 func (r *recorder) start() {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	var running sync.WaitGroup
-	r.dispatcher = NewDispatcher(r.store, r, slog.New(slog.DiscardHandler))
-	running.Go(func() { r.dispatcher.Run(ctx) })
+	running.Go(func() {
+		lease.Sole(r.store).Run(ctx, func(ctx context.Context, term *lease.Term) {
+			r.dispatcher = NewDispatcher(r.store, term, r, slog.New(slog.DiscardHandler))
+			r.dispatcher.Run(ctx)
+		})
+	})
+	synctest.Wait()
 	r.stop = func() { cancel(); running.Wait() }
 	time.Sleep(time.Millisecond)
 }
 
 func (r *recorder) Pace(chat string) (time.Duration, bool) { return time.Second, chat != "unserved" }
-func (r *recorder) Troubled()                              {}
+func (r *recorder) Troubled(*store.Tx)                     {}
+func (r *recorder) Late(*store.Tx, Batch[string])          {}
 
 func (r *recorder) Send(ctx context.Context, batch Batch[string]) (Progress, error) {
 	job := batch.Jobs[0].Work

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/timers"
 )
@@ -15,20 +16,18 @@ const (
 	window     = 256              // jobs read at a time, and so the most in one batch
 	maxBackoff = 30 * time.Second // also how often a blocked chat is tried
 	patience   = 3                // passing failures in a row before they count as trouble
-	// finishing is how long a call under way, and its record, may outlast a
-	// shutdown. Cutting it off would risk showing it twice.
-	finishing = 3 * time.Second
 )
 
 // worker empties one chat's queues.
 type worker[T any] struct {
-	store   *store.Store
-	sender  Sender[T]
-	log     *slog.Logger
-	chat    string
-	pace    time.Duration
-	started time.Time // of the dispatcher
-	nudged  chan struct{}
+	store  *store.Store
+	sender Sender[T]
+	log    *slog.Logger
+	chat   string
+	pace   time.Duration
+	term   *lease.Term
+	nudged chan struct{}
+	woken  *store.Watcher
 
 	failures int             // in a row
 	failed   map[string]bool // lanes passed over until the others have had a turn
@@ -37,6 +36,8 @@ type worker[T any] struct {
 
 // run returns when the chat has no jobs and its pace has passed, or ctx ends.
 func (w *worker[T]) run(ctx context.Context) {
+	w.woken = w.store.Watch(wakeHint(w.chat))
+	defer w.woken.Stop()
 	for ctx.Err() == nil {
 		jobs, err := store.Read(ctx, w.store, w.next)
 		if err == nil && len(jobs) == 0 {
@@ -55,6 +56,9 @@ func (w *worker[T]) run(ctx context.Context) {
 
 // next returns the head of the most urgent lane.
 func (w *worker[T]) next(tx *store.Tx) ([]Job[T], error) {
+	if err := w.term.Check(tx); err != nil {
+		return nil, err
+	}
 	var fallback []Job[T]
 	for class := range Class(Classes) {
 		entries := queue(w.chat, class).Peek(tx, store.Span{Limit: window})
@@ -64,7 +68,7 @@ func (w *worker[T]) next(tx *store.Tx) ([]Job[T], error) {
 		}
 		var lane []Job[T]
 		for i, job := range all {
-			job.entry, job.class = entries[i], class
+			job.entry, job.class, job.inherited = entries[i], class, w.term.Inherited(jobs[T]().Version(tx, job.ID))
 			switch {
 			case w.failed[job.Lane] && fallback == nil:
 				fallback = []Job[T]{job}
@@ -92,29 +96,34 @@ func (w *worker[T]) retire(tx *store.Tx) (idle bool, _ error) {
 	return true, nil
 }
 
-func (w *worker[T]) send(ctx context.Context, batch []Job[T]) {
-	call, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { timers.Sleep(call, finishing); cancel() })()
-
-	first := batch[0]
-	progress, err := w.sender.Send(call, Batch[T]{w.chat, batch, w.tried[first.ID] || !first.QueuedAt.After(w.started)})
+func (w *worker[T]) send(ctx context.Context, lane []Job[T]) {
+	first := lane[0]
+	batch := Batch[T]{w.chat, lane, w.tried[first.ID] || first.inherited}
+	progress, err := w.sender.Send(w.term.Calls, batch)
+	ready := time.Now().Add(w.pace)
+	if w.term.Calls.Err() != nil {
+		defer w.persist(func(tx *store.Tx) error { w.sender.Late(tx, batch); return nil })
+	}
 	if err != nil {
-		w.backOff(ctx, first, err)
+		if w.term.Calls.Err() == nil {
+			w.backOff(ctx, first, err)
+		}
 		return
 	}
-	ready := time.Now().Add(w.pace)
 	delete(w.tried, first.ID)
 	// The platform has it, so only the record is tried again.
-	for w.store.Update(call, func(tx *store.Tx) error { return w.record(tx, batch, progress) }) != nil {
-		if !timers.Sleep(call, time.Second) {
-			return
-		}
-	}
+	w.persist(func(tx *store.Tx) error { return w.record(tx, lane, progress) })
 	if progress.Called {
 		w.failures = 0
 		clear(w.failed)
 		timers.Sleep(ctx, time.Until(ready))
+	}
+}
+
+// persist commits fn, trying for as long as the gateway runs.
+func (w *worker[T]) persist(fn func(*store.Tx) error) {
+	for w.store.Update(w.term.Records, fn) != nil && timers.Sleep(w.term.Records, time.Second) {
+		w.log.Debug("a post is not recorded yet")
 	}
 }
 
@@ -160,6 +169,7 @@ func (w *worker[T]) backOff(ctx context.Context, job Job[T], err error) {
 	select {
 	case <-ctx.Done():
 	case <-w.nudged:
+	case <-w.woken.C:
 	case <-time.After(min(time.Second<<min(w.failures-1, 8), maxBackoff) - w.pace):
 	}
 }
@@ -183,5 +193,5 @@ func (w *worker[T]) setTrouble(tx *store.Tx, cause, fix string) {
 	default:
 		troubles.Put(tx, w.chat, Trouble{w.chat, cause, fix, tx.Now()})
 	}
-	tx.OnCommit(w.sender.Troubled)
+	w.sender.Troubled(tx)
 }

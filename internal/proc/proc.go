@@ -24,6 +24,15 @@ type info struct {
 
 const maxDepth = 64
 
+// Self returns this process, or the zero Process where it cannot be looked up.
+func Self() Process {
+	i, ok := lookUp(os.Getpid())
+	if !ok {
+		return Process{}
+	}
+	return Process{machine(), os.Getpid(), i.started}
+}
+
 // Ancestors returns this process's parent, its parent, and so on.
 func Ancestors() []Process {
 	var list []Process

@@ -48,6 +48,7 @@ func extendLease(tx *store.Tx, r Run) Run {
 // RunChecks ends the runs whose runner has gone, and the questions that get no
 // answer in time, until ctx ends.
 func (s *Service) RunChecks(ctx context.Context, st *store.Store, log *slog.Logger) {
+	started := time.Now()
 	checks.Run(ctx, st, log, func(tx *store.Tx, id string) {
 		r, found := Load(tx, ID(id))
 		switch late := tx.Now().Sub(r.LeaseUntil); {
@@ -56,7 +57,7 @@ func (s *Service) RunChecks(ctx context.Context, st *store.Store, log *slog.Logg
 			s.end(tx, r, Result{Error: "it gave no answer in time"})
 		case late < 0:
 			checks.Set(tx, r.LeaseUntil, id)
-		case late > stall || tx.Now().Sub(s.started) < pickUp:
+		case late > stall || tx.Now().Sub(started) < pickUp:
 			checks.Set(tx, extendLease(tx, r).LeaseUntil, id)
 		case r.Status == Queued:
 			s.end(tx, r, Result{Error: "no runner took the question; start `coord serve` or `coord runner` on the machine where the agent was made"})

@@ -79,12 +79,11 @@ func Load(tx *store.Tx, id ID) (Run, bool) { return records.Get(tx, id) }
 type Service struct {
 	relay   *relay.Relay
 	onEnded []func(*store.Tx, Run)
-	started time.Time
 }
 
 // New returns a service that observes the relay and the approvals from now on.
 func New(r *relay.Relay, a *approvals.Service) *Service {
-	s := &Service{relay: r, started: time.Now()}
+	s := &Service{relay: r}
 	r.OnQueued(messageQueued)
 	r.OnPaused(s.endPaused)
 	r.OnEnded(s.agentEnded)

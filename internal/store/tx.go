@@ -41,6 +41,13 @@ func (tx *Tx) Now() time.Time { return tx.now }
 // Dirty reports whether the transaction has written anything.
 func (tx *Tx) Dirty() bool { return len(tx.writes) > 0 }
 
+// Failed reports whether the storage has failed, so that reads find nothing.
+func (tx *Tx) Failed() bool { return tx.err != nil }
+
+// Hint has the commit wake the watchers of name, in every process, and store
+// nothing. No record may have that name.
+func (tx *Tx) Hint(name string) { tx.Delete(name) }
+
 // KeepOnError has the writes committed even if the function returns an error,
 // for a refusal that must itself be recorded.
 func (tx *Tx) KeepOnError() { tx.keep = true }

@@ -48,26 +48,21 @@ func (s *Service) Folder(st *store.Store, dir home.Dir) *Folder {
 	return &Folder{service: s, store: st, dir: dir.Path(folderName), turn: make(chan struct{}, 1)}
 }
 
-// Run keeps in step and fires tasks, until ctx ends. The files are read first,
-// so a task that was disabled while the gateway was down makes up no run.
+// Run keeps in step until ctx ends. Every gateway runs it for its own folder.
 func (f *Folder) Run(ctx context.Context) {
-	for {
-		if _, err := f.Sync(ctx); err == nil {
-			break
-		}
-		if !timers.Sleep(ctx, poll) {
-			return
-		}
-	}
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		f.service.runSchedule(ctx, f.store)
-	}()
-	for timers.Sleep(ctx, poll) {
+	for live := true; live; live = timers.Sleep(ctx, poll) {
 		_, _ = f.Sync(ctx) // the schedule logs a store that fails
 	}
-	<-stopped
+}
+
+// RunSchedule fires tasks until ctx ends. The files are read first, so a task that
+// was disabled while the gateway was down makes up no run.
+func (f *Folder) RunSchedule(ctx context.Context) {
+	for live := true; live; live = timers.Sleep(ctx, poll) {
+		if _, err := f.Sync(ctx); err == nil {
+			f.service.runSchedule(ctx, f.store)
+		}
+	}
 }
 
 // Sync brings the folder and the store into step now. It returns the trouble with

@@ -80,6 +80,7 @@ func (g *gateway) start() {
 	var running sync.WaitGroup
 	g.folder, g.stop = g.w.service.Folder(g.w.store, g.home), func() { cancel(); running.Wait() }
 	running.Go(func() { g.folder.Run(ctx) })
+	running.Go(func() { g.folder.RunSchedule(ctx) })
 	pass(noticed)
 }
 

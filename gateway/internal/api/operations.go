@@ -50,7 +50,7 @@ func (s *server) operationRoutes(mux *http.ServeMux) {
 			findings, err := s.Chat.Check(ctx)
 			return client.Health{
 				Version: version.String(), Store: s.StoreKind,
-				Platforms: append([]string{}, slices.Sorted(maps.Keys(s.Chat.Connected()))...),
+				Platforms: append([]string{}, slices.Sorted(maps.Keys(s.Chat.Connected(ctx)))...),
 				Checks: append(append(s.CheckStore(ctx), taskChecks...), mapped(findings, func(f adapters.Finding) client.Check {
 					return client.Check{Level: string(f.Level), Text: f.Text, Fix: f.Fix}
 				})...),
