@@ -22,7 +22,7 @@ lint: $(LINT)-$(LINT_VERSION).installed
 	$(LINT) run --build-tags clients ./...
 
 bench: redis-server
-	REQUIRE_REDIS=1 go test -run '^$$' -bench . ./e2e/
+	REQUIRE_REDIS=1 go test -run '^$$' -bench . -timeout 30m ./e2e/
 
 redis-server:
 	@sh scripts/need-redis.sh

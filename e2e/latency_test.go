@@ -21,7 +21,8 @@ import (
 )
 
 // latencySamples is also the number of people: a chat takes one post a second.
-const latencySamples = 200
+// Slack allows only 50 edits a minute, and so gets fewer.
+const latencySamples, latencySlackSamples = 200, 50
 
 // BenchmarkReplyToResume times "approved", from the moment that a stand-in
 // platform has it, through the real gateway, to the waiter of coord gate.
@@ -32,7 +33,6 @@ const latencySamples = 200
 // the same kind of store, and the answer to a long poll. The target is 5 x-bare.
 //
 // A sample waits for its card's edit, so that the bare one runs undisturbed.
-// Slack allows 50 edits a minute, so each of its cases takes about four minutes.
 func BenchmarkReplyToResume(b *testing.B) {
 	for _, store := range rig.Stores {
 		for _, transport := range rig.Transports {
@@ -74,6 +74,9 @@ func (l latencies) await(b *testing.B, name string, began time.Time, moment <-ch
 func (l latencies) measure(b *testing.B, store rig.Store, transport rig.Transport) {
 	g := rig.Prepare(b, rig.Options{Store: store, Transports: []rig.Transport{transport}})
 	chat, users := g.Chats[0], make([]string, latencySamples)
+	if chat.Platform() == "slack" {
+		users = users[:latencySlackSamples]
+	}
 	for i := range users {
 		users[i] = chat.NewUser(fmt.Sprint("p", i))
 		g.Settings["COORD_PEOPLE"] += fmt.Sprintf(",p%d=%s:%s", i, chat.Platform(), users[i])
