@@ -63,12 +63,19 @@ func (h *Hub) requestChanged(tx *store.Tx, before, after approvals.Request) {
 		return
 	}
 	set, _ := cardSets.Get(tx, after.ID)
+	escalated := !after.EscalatedAt.Equal(before.EscalatedAt)
 	for _, chat := range set.Chats {
+		if escalated || after.Reminders.Sent > before.Reminders.Sent {
+			enqueue(tx, chat, classAnswer, "answers", work{Remind: after.ID})
+		}
 		if before.Status == approvals.Pending && after.Status != approvals.Pending {
 			pendingIn.Of(string(chat)).Remove(tx, string(after.ID))
 			lastEndings.Put(tx, chat, lastEnding{after.ID, tx.Now()})
 		}
 		enqueue(tx, chat, classEdit, string(after.ID), work{Card: after.ID})
+	}
+	if escalated {
+		h.place(tx, after)
 	}
 }
 
@@ -79,8 +86,8 @@ func (h *Hub) place(tx *store.Tx, r approvals.Request) {
 		return
 	}
 	set, _ := cardSets.Get(tx, r.ID)
-	approvers := approversOf(tx, r)
-	targets := h.cardChats(tx, approvers)
+	approvers := r.Approvers.Present(tx)
+	targets := h.cardChats(tx, r, approvers)
 	for _, chat := range targets {
 		if !slices.Contains(set.Chats, chat) {
 			set.Chats = append(set.Chats, chat)
@@ -93,31 +100,37 @@ func (h *Hub) place(tx *store.Tx, r approvals.Request) {
 	approvals.Warn(tx, r.ID, h.warnings(tx, r, approvers, set, targets))
 }
 
-func approversOf(tx *store.Tx, r approvals.Request) []people.Person {
-	if r.Approvers.Everyone {
-		return people.All(tx)
-	}
-	var list []people.Person
-	for _, ref := range r.Approvers.People {
-		if person, ok := people.Get(tx, ref.ID); ok {
-			list = append(list, person)
-		}
-	}
-	return list
-}
-
-func (h *Hub) cardChats(tx *store.Tx, approvers []people.Person) []chatKey {
+// cardChats returns where r's card belongs: on each platform its shared chats, or else
+// each approver's private one. Those to whom it has escalated get their own either
+// way, since they may not be in the room.
+func (h *Hub) cardChats(tx *store.Tx, r approvals.Request, approvers []people.Person) []chatKey {
 	var chats []chatKey
 	for _, l := range h.lines {
-		if l.SharedChat != "" {
-			chats = append(chats, l.current(tx, l.chat(l.SharedChat)))
-			continue
+		shared := l.sharedChats(r)
+		for _, id := range shared {
+			chats = append(chats, l.current(tx, l.chat(id)))
 		}
 		for _, person := range approvers {
-			chats = append(chats, l.privateChats(person)...)
+			if len(shared) == 0 || r.Escalated.Include(person.ID) {
+				chats = append(chats, l.privateChats(person)...)
+			}
 		}
 	}
 	return chats
+}
+
+// sharedChats never falls back on the usual chat for a request that has a channel,
+// which may be there to keep its cards out of that.
+func (l *line) sharedChats(r approvals.Request) (ids []string) {
+	if len(r.Channels) == 0 && l.SharedChat != "" {
+		return []string{l.SharedChat}
+	}
+	for _, chat := range l.hub.Approvals.Chats(r) {
+		if chat.Platform == l.Platform.Name() {
+			ids = append(ids, chat.ID)
+		}
+	}
+	return ids
 }
 
 func (h *Hub) warnings(tx *store.Tx, r approvals.Request, approvers []people.Person, set cardSet, targets []chatKey) []string {

@@ -17,6 +17,7 @@ const (
 	noteRoom      = 180
 	progressRoom  = 160
 	allowanceRoom = 100
+	endingRoom    = 200 // so long only with several voters, and then there is no allowance
 	bodyRoom      = rt.MaxLen - noteRoom - progressRoom - allowanceRoom - 150
 	fieldRoom     = 400  // for a title, a folder or the list of scripts
 	previewRoom   = 1200 // for a command that is attached
@@ -56,7 +57,10 @@ func layOut(r approvals.Request) layout {
 	if len(r.Action.Scripts) > 0 {
 		tail = append(tail, rt.Line(rt.Plain("Covers the present content of "), rt.Mono(fit(scriptList(r, ", ", 8), fieldRoom))))
 	}
-	tail = append(tail, rt.Line(rt.Plain("Request "), rt.Mono(string(r.ID)), rt.Plain(" for "+fit(r.Approvers.String(), fieldRoom/2))).Spaced())
+	if r.Rule != "" {
+		tail = append(tail, rt.Line(rt.Plain("Rule: "+rt.Cut(oneLine(r.Rule), fieldRoom/2))))
+	}
+	tail = append(tail, rt.Line(rt.Plain("Request "), rt.Mono(string(r.ID)), rt.Plain(" for "+fit(r.AskedOf(), fieldRoom/2))).Spaced())
 
 	// The command has the first claim on what room is left, and the reason the rest.
 	const labels = 150
@@ -94,6 +98,8 @@ func headline(r approvals.Request) string {
 		return "❓ Question: "
 	case r.Call.Question && r.Status == approvals.Approved:
 		return "✅ Answered: "
+	case r.Call.Question && r.Status == approvals.Denied:
+		return "⛔ Declined: "
 	}
 	return map[approvals.Status]string{
 		approvals.Pending:   "🔐 Approval needed: ",
@@ -119,9 +125,9 @@ func (l layout) card(r approvals.Request) Content {
 		if r.Restored {
 			text = append(text, rt.Line(rt.Strong(r.Progress())))
 		}
-		return Content{append(text, rt.Line(rt.Plain("Deadline: "+approvals.When(r.ExpiresAt))), rt.Line(rt.Plain(hint))), cardButtons(r)}
+		return Content{append(append(text, standing(r)...), rt.Line(rt.Plain(hint))), cardButtons(r)}
 	}
-	text = append(text, rt.Line(rt.Strong(r.Ending())))
+	text = append(text, rt.Line(rt.Strong(rt.Cut(r.Ending(), endingRoom))))
 	if note := strings.TrimSpace(prose(r.Outcome.Note)); note != "" {
 		text = append(text, rt.Block{Kind: rt.Quote, Spans: []rt.Span{rt.Plain(rt.Cut(note, noteRoom))}})
 	}
@@ -134,12 +140,23 @@ func (l layout) card(r approvals.Request) Content {
 	return Content{text, cardButtons(r)}
 }
 
+// standing says how far a pending request has come, in the room that its outcome will have.
+func standing(r approvals.Request) (lines rt.Doc) {
+	if tally := r.Tally(); tally != "" {
+		lines = append(lines, rt.Line(rt.Strong(rt.Cut(tally, noteRoom))))
+	}
+	if !r.Escalated.Empty() {
+		lines = append(lines, rt.Line(rt.Plain(rt.Cut("Escalated to "+r.Escalated.String(), progressRoom))))
+	}
+	return append(lines, rt.Line(rt.Plain("Deadline: "+approvals.When(r.ExpiresAt))))
+}
+
 // fullText is all that a card would show if it had the room.
 func fullText(r approvals.Request) string {
 	var s strings.Builder
 	for _, part := range [][2]string{
 		{"Request " + string(r.ID), oneLine(r.Title)},
-		{"Approvers", r.Approvers.String()},
+		{"Approvers", r.AskedOf()},
 		{"Folder", oneLine(r.Action.Dir)},
 		{"Scripts", scriptList(r, "\n", 64)},
 		{"Command", safetext.Exact(r.Action.Text)},
@@ -165,6 +182,10 @@ func choice(lead string, requests []approvals.Request) Content {
 			c.Text = append(c.Text, rt.Line(rt.Plain("Its command is long: read it on the card.")))
 		} else if strings.TrimSpace(command) != "" {
 			c.Text = append(c.Text, rt.Pre(command))
+		}
+		if r.Call.Question {
+			c.Text = append(c.Text, rt.Line(rt.Plain("It is a question: answer it on its card.")))
+			continue
 		}
 		c.Buttons = append(c.Buttons, []Button{{"Approve " + id, VerbApprove, id}, {"Deny " + id, VerbDeny, id}})
 	}

@@ -116,7 +116,7 @@ func (in *inbound) decideNamed(approve bool, args string) {
 
 func (in *inbound) listPending(string) {
 	list := approvals.List(in.tx, in.caller, approvals.Pending, relay.Page{Limit: 200}).Items
-	list = slices.DeleteFunc(list, func(r approvals.Request) bool { return !r.Approvers.Include(in.caller.Person.ID) })
+	list = slices.DeleteFunc(list, func(r approvals.Request) bool { return !r.Awaits(in.caller.Person.ID) })
 	if len(list) == 0 {
 		in.sayPrivately(notice("Nothing is waiting for you."))
 		return

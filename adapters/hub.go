@@ -32,7 +32,7 @@ type Config struct {
 // Connection is a platform and how the gateway uses it.
 type Connection struct {
 	Platform Platform
-	// SharedChat gets every card. If empty, each approver's private chat does.
+	// SharedChat gets every card that has no channel. If empty, each approver's private chat does.
 	SharedChat string
 }
 

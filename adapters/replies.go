@@ -70,7 +70,7 @@ func (in *inbound) confirm(r approvals.Request) {
 	in.say(choice(lead, []approvals.Request{r}), binding{Request: r.ID})
 }
 
-// decide is the one way in which chat ends a request.
+// decide is the one way in which chat votes on a request, or ends it.
 func (in *inbound) decide(id approvals.ID, d approvals.Decision) {
 	about := binding{Request: id}
 	earlier := in.conditionFor(id, d.Approve)
@@ -81,6 +81,10 @@ func (in *inbound) decide(id approvals.ID, d approvals.Decision) {
 		return
 	}
 	in.dropCondition(earlier)
+	if r.Status == approvals.Pending {
+		in.say(Content{Text: rt.Text("☑️ Your approval counts, once. " + rt.Cut(oneLine(r.Title), 150) + " is still pending, with " + rt.Cut(r.Tally(), noteRoom))}, about)
+		return
+	}
 	in.say(Content{Text: rt.Text(headline(r) + rt.Cut(oneLine(r.Title), 150))}, about)
 }
 

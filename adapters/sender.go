@@ -25,6 +25,7 @@ const (
 type work struct {
 	Card     approvals.ID    `json:"card,omitempty"`      // post the card, or bring it up to date
 	FullText approvals.ID    `json:"full_text,omitempty"` // attach what the card had to cut
+	Remind   approvals.ID    `json:"remind,omitempty"`    // say under the card that it still waits
 	Say      *saying         `json:"say,omitempty"`
 	Show     *showing        `json:"show,omitempty"`
 	Receipt  relay.MessageID `json:"receipt,omitempty"` // tell its sender what became of it
@@ -122,6 +123,8 @@ func (t turn) do(ctx context.Context) (outbox.Progress, error) {
 		return t.showCard(ctx, w.Card)
 	case w.FullText != "":
 		return t.attachFullText(ctx, w.FullText)
+	case w.Remind != "":
+		return t.remind(ctx, w.Remind)
 	case w.Show != nil:
 		return t.showMessages(ctx)
 	case w.Receipt != "":

@@ -39,8 +39,11 @@ func (a Allowance) String() string {
 	return ""
 }
 
-// Repeatable reports whether r can be approved for a session.
-func (r Request) Repeatable() bool { return r.Call.Key != "" && !r.Call.Question }
+// Repeatable reports whether r can be approved for a session. What takes several
+// people cannot, since one of them would choose that for the rest.
+func (r Request) Repeatable() bool { return r.isToolCall() && !r.Joint() }
+
+func (r Request) isToolCall() bool { return r.Call.Key != "" && !r.Call.Question }
 
 // Revoke ends an allowance, and its grant if that is unspent. Whoever can see a
 // request may, since it only takes power away.

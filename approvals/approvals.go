@@ -1,5 +1,5 @@
-// Package approvals owns requests for a person's approval: their one outcome,
-// their deadline, and the grant that an approval gives. It ends a request by
+// Package approvals owns requests for a person's approval: who must agree, their
+// one outcome, their deadline, and the grant that an approval gives. It ends a request by
 // sending a relay message in the same commit, and knows nothing of chat or HTTP.
 //
 // Its operations are functions of a transaction, so that a caller can make a
@@ -23,12 +23,37 @@ import (
 // Config holds the settings of approvals.
 type Config struct {
 	// DefaultApprovers decide a request that names nobody: "owner", "everyone",
-	// or people's names.
+	// or the names of people and groups.
 	DefaultApprovers []string
-	DecideFrom       people.DecideFrom
+	// Groups holds the names of each group's members. A group hides a person of its name.
+	Groups map[string][]string
+	// Channels holds the chats that cards can be sent to, by name. One that has a
+	// namespace's name gets its cards.
+	Channels map[string][]Chat
+	// These three are the defaults of a Requirement. With no EscalateAfter, a request
+	// escalates halfway to its deadline.
+	RemindEvery, EscalateAfter time.Duration
+	EscalateTo                 []string
+	// MaxPending bounds an agent's pending requests, and those that a person makes with
+	// no agent. 0 is no bound.
+	MaxPending int
+	// Home is the folder whose policy binds every request, if any.
+	Home       string
+	DecideFrom people.DecideFrom
 	// AwayAfter is how long a client's own prompt waits in its terminal before
 	// its request is shown to the approvers.
 	AwayAfter time.Duration
+}
+
+// Chat is a shared chat, by its platform's own id.
+type Chat struct{ Platform, ID string }
+
+// Chats returns the chats of a request's channels.
+func (s *Service) Chats(r Request) (chats []Chat) {
+	for _, name := range r.Channels {
+		chats = append(chats, s.config.Channels[name]...)
+	}
+	return chats
 }
 
 // Service applies the rules. Register observers before it is used; each runs
@@ -39,6 +64,7 @@ type Service struct {
 	onChange []func(tx *store.Tx, before, after Request)
 	mayHold  []func(*store.Tx, Request) bool
 	started  time.Time
+	rules    rulebook
 }
 
 // New returns a service that sends its outcomes through r.
@@ -57,10 +83,11 @@ func (s *Service) OnChange(fn func(tx *store.Tx, before, after Request)) {
 }
 
 const (
-	requests = store.Table[ID, Request]("approval")
-	byStatus = store.Index("approvals")         // per status, and "all": by time
-	pendings = store.Index("approvals-pending") // per agent: ids
-	unspent  = store.Index("approvals-unspent") // per agent: ids
+	requests    = store.Table[ID, Request]("approval")
+	byStatus    = store.Index("approvals")              // per status, and "all": by time
+	pendings    = store.Index("approvals-pending")      // per agent: ids
+	unspent     = store.Index("approvals-unspent")      // per agent: ids
+	pendingJobs = store.Index("approvals-pending-jobs") // per owner: ids of those with OwnAgent
 )
 
 // Key is the name to watch for changes to a request.
@@ -78,9 +105,12 @@ func (s *Service) save(tx *store.Tx, after Request) Request {
 		}
 		byStatus.Of(string(after.Status)).Add(tx, after.listKey())
 	}
-	track(tx, pendings, after, before.Status == Pending, after.Status == Pending)
-	track(tx, unspent, after, before.Grant.Open(), after.Grant.Open())
-	track(tx, allowances, after, before.Allowance.Open(), after.Allowance.Open())
+	track(tx, pendings.Of(after.Agent.ID), after, before.Status == Pending, after.Status == Pending)
+	if after.OwnAgent {
+		track(tx, pendingJobs.Of(string(after.Owner.ID)), after, before.Status == Pending, after.Status == Pending)
+	}
+	track(tx, unspent.Of(after.Agent.ID), after, before.Grant.Open(), after.Grant.Open())
+	track(tx, allowances.Of(after.Agent.ID), after, before.Allowance.Open(), after.Allowance.Open())
 	auditChange(tx, before, after)
 	for _, observe := range s.onChange {
 		observe(tx, before, after)
@@ -101,9 +131,9 @@ func write(tx *store.Tx, r Request) {
 func track(tx *store.Tx, index store.Index, r Request, was, is bool) {
 	switch {
 	case is && !was:
-		index.Of(r.Agent.ID).Add(tx, string(r.ID))
+		index.Add(tx, string(r.ID))
 	case was && !is:
-		index.Of(r.Agent.ID).Remove(tx, string(r.ID))
+		index.Remove(tx, string(r.ID))
 	}
 }
 

@@ -2,12 +2,12 @@ package approvals
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -22,14 +22,11 @@ type Call struct {
 	// Question says that the action is a question, and the note its answer.
 	Question bool     `json:"question,omitempty"`
 	Choices  []string `json:"choices,omitempty"`
-}
 
-// Requirement is one approval that a tool call needs.
-type Requirement struct {
-	Approvers []string
-	Quorum    int
-	Life      time.Duration
-	Reason    string
+	// These are for the gateway's policy. With no Kind, the action is a command line.
+	Tool  string      `json:"tool,omitempty"`
+	Kind  policy.Kind `json:"kind,omitempty"`
+	Paths []string    `json:"paths,omitempty"`
 }
 
 // Attempt is an agent's try at a tool call that needs approval.
@@ -47,15 +44,8 @@ type Attempt struct {
 	Resumes ID
 }
 
-// need is a requirement whose approvers have been looked up.
-type need struct {
-	Requirement
-
-	approvers Approvers
-}
-
 // Clear lets a tool call go ahead if the agent holds an approval for each of its
-// requirements, and returns those it spent. Otherwise it spends nothing, asks
+// requirements and the gateway's, and returns those it spent. Otherwise it spends nothing, asks
 // for what has not been asked for, and returns the requests to wait for.
 //
 // An approval counts by who gave it, and not by whom its request named, so
@@ -74,12 +64,12 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 	if err := relay.RequireUnpaused(tx, agent.Party()); err != nil {
 		return false, nil, err
 	}
-	needs, err := s.needs(tx, caller.Person, a.Requirements)
-	if err != nil {
-		return false, nil, err
-	}
 	if spent, ok := usePass(tx, caller.Agent, a); ok {
 		return true, spent, nil
+	}
+	demands, err := s.demandsOf(tx, caller, a)
+	if err != nil {
+		return false, nil, err
 	}
 
 	known := sameCall(tx, caller.Agent, a)
@@ -89,16 +79,18 @@ func (s *Service) Clear(tx *store.Tx, caller people.Caller, a Attempt) (cleared 
 	asked := a.Call
 	asked.Prompt = asked.Prompt && caller.Run == "" // a run has no terminal to answer in
 	var held, awaited []Request
-	for _, n := range needs {
-		if i := slices.IndexFunc(known, func(r Request) bool { return n.metBy(tx, r) }); i >= 0 {
+	for _, d := range demands {
+		if i := slices.IndexFunc(known, func(r Request) bool { return d.heldIn(tx, r) }); i >= 0 {
 			held = include(held, known[i])
 			continue
 		}
-		i := slices.IndexFunc(known, func(r Request) bool { return n.askedBy(tx, r, asked) })
+		i := slices.IndexFunc(known, func(r Request) bool { return d.askedBy(tx, r, asked) })
 		if i < 0 {
-			r, err := s.Create(tx, caller, Spec{
-				Title: a.Title, Detail: n.Reason, Action: a.Action, Life: n.Life, Approvers: n.Approvers, Quorum: n.Quorum, call: asked,
-			})
+			spec := Spec{Title: a.Title, Detail: d.asked.Reason, Action: a.Action, call: asked}
+			if err := spec.check(); err != nil {
+				return false, nil, err
+			}
+			r, err := s.open(tx, caller, spec, d)
 			if err != nil {
 				return false, nil, err
 			}
@@ -135,49 +127,43 @@ func (s *Service) mailNote(tx *store.Tx, r Request) {
 	}
 }
 
-// needs returns the narrowest requirement first, since its request may serve for
-// a wider one.
-func (s *Service) needs(tx *store.Tx, agentOwner people.Person, requirements []Requirement) ([]need, error) {
-	if len(requirements) == 0 {
-		requirements = []Requirement{{}}
+// demandsOf returns what an attempt needs, by its own account and by the gateway's policy.
+func (s *Service) demandsOf(tx *store.Tx, caller people.Caller, a Attempt) ([]demand, error) {
+	all, err := s.ruling(tx, caller, a.Action, a.Call)
+	if err != nil {
+		return nil, Spec{Title: a.Title, Action: a.Action}.refused(tx, caller, err)
 	}
-	needs := make([]need, len(requirements))
-	for i, requirement := range requirements {
-		approvers, err := s.approvers(tx, agentOwner, requirement.Approvers)
-		if err = cmp.Or(err, checkQuorum(requirement.Quorum)); err != nil {
+	if len(a.Requirements) == 0 && len(all) == 0 {
+		a.Requirements = []Requirement{{}}
+	}
+	for _, asked := range a.Requirements {
+		if a.Call.Question {
+			asked.Quorum, asked.EscalateAfter = 1, policy.Off // it has one answer
+		}
+		if err := checkTerms(asked); err != nil {
 			return nil, err
 		}
-		needs[i] = need{requirement, approvers}
+		all = policy.Require(all, asked)
 	}
-	slices.SortStableFunc(needs, func(a, b need) int { return cmp.Compare(a.approvers.breadth(), b.approvers.breadth()) })
-	return needs, nil
+	return s.demands(tx, caller.Person, all)
 }
 
-func (a Approvers) breadth() int {
-	if a.Everyone {
-		return math.MaxInt
-	}
-	return len(a.People)
-}
-
-// metBy reports whether r is an approval that can be used for n now. A grant
-// lasts no longer than it would have, had it been asked for on n's terms.
-func (n need) metBy(tx *store.Tx, r Request) bool {
+// heldIn reports whether r is an approval that can be used for d now. A grant
+// lasts no longer than it would have, had it been asked for on d's terms.
+func (d demand) heldIn(tx *store.Tx, r Request) bool {
 	now := tx.Now()
-	fresh := now.Before(r.CreatedAt.Add(cmp.Or(n.Life, DefaultLife))) || now.Before(r.Outcome.At.Add(minGrantLife))
-	usable := r.Grant.Open() && now.Before(r.Grant.LapsesAt) && fresh || r.Allowance.Open() && now.Before(r.Allowance.Until)
-	if !usable || !n.approvers.Include(r.Outcome.By.ID) {
+	fresh := now.Before(r.CreatedAt.Add(cmp.Or(d.asked.Expires, DefaultLife))) || now.Before(r.Outcome.At.Add(minGrantLife))
+	if usable := r.Grant.Open() && now.Before(r.Grant.LapsesAt) && fresh || r.Allowance.Open() && now.Before(r.Allowance.Until); !usable {
 		return false
 	}
-	_, known := people.Get(tx, r.Outcome.By.ID)
-	return known
+	r = r.recounted(tx)
+	return r.agreed() && d.metBy(r)
 }
 
-// askedBy reports whether r is pending, and its approval would meet n.
-func (n need) askedBy(tx *store.Tx, r Request, call Call) bool {
-	outsider := func(p people.Ref) bool { return !n.approvers.Include(p.ID) }
-	within := n.approvers.Everyone || !r.Approvers.Everyone && !slices.ContainsFunc(r.Approvers.People, outsider)
-	return within && r.Status == Pending && tx.Now().Before(r.ExpiresAt) && r.Call.Prompt == call.Prompt
+// askedBy reports whether r is pending, and its approval would meet d.
+func (d demand) askedBy(tx *store.Tx, r Request, call Call) bool {
+	meets := slices.ContainsFunc(r.AllNeeds(), func(n Need) bool { return n.implies(d.Need) })
+	return meets && r.Status == Pending && tx.Now().Before(r.ExpiresAt) && r.Call.Prompt == call.Prompt
 }
 
 // sameCall returns an agent's open requests for an attempt, grants first: those

@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,25 +27,31 @@ const (
 	maxScripts = 100
 	maxProse   = 20_000 // characters of a detail or a note
 	refPrefix  = "approval:"
-
-	owner    = "owner"
-	everyone = "everyone"
+	// nearLimit is how close to the limit on pending requests their count begins to
+	// be checked at the commit. Further off, requests made at once do not contend.
+	nearLimit = 100
 )
 
 // Spec is what a caller asks for.
 type Spec struct {
-	Title     string
-	Detail    string
-	Action    Action
-	Life      time.Duration // 0 for DefaultLife
-	Approvers []string      // people's names, "owner" or "everyone"
-	Quorum    int           // 0 or 1
+	Title  string
+	Detail string
+	Action Action
+	Life   time.Duration // 0 for DefaultLife
+
+	// These are as in a Requirement.
+	Approvers, EscalateTo      []string
+	Quorum                     int
+	NotOwner                   bool
+	RemindEvery, EscalateAfter time.Duration
+
 	// Key makes asking again return the same request. It belongs to the owner.
 	Key string
 	// Namespace is that of the agent made for a caller who is not one.
 	Namespace string
 
-	call Call // set by Clear
+	rule string // set by Create
+	call Call   // set by Clear and Ask
 }
 
 // keyUse is the request that a key was first used for.
@@ -55,43 +62,100 @@ type keyUse struct {
 
 const keys = store.Table[string, keyUse]("approval-key")
 
-// Create stores a new pending request, or returns the one with the same key.
+// Create stores a new pending request, or returns the one with the same key. The
+// gateway's policy adds to what it needs, or refuses it.
 func (s *Service) Create(tx *store.Tx, caller people.Caller, spec Spec) (Request, error) {
-	spec.Title = strings.Join(strings.Fields(spec.Title), " ")
 	if err := spec.check(); err != nil {
 		return Request{}, err
 	}
-	approvers, err := s.approvers(tx, caller.Person, spec.Approvers)
+	asked := spec.requirement()
+	own, err := s.resolve(tx, caller.Person, asked)
 	if err != nil {
 		return Request{}, err
 	}
-	key, terms := string(caller.Person.ID)+"/"+digest(spec.Key), spec.terms(caller, approvers)
+	key, terms := string(caller.Person.ID)+"/"+digest(spec.Key), spec.terms(caller, own.Approvers)
 	if spec.Key != "" {
 		if use, ok := keys.Get(tx, key); ok {
 			return repeat(tx, use, terms)
 		}
 	}
+	rules, err := s.ruling(tx, caller, spec.Action, spec.call)
+	if err != nil {
+		return Request{}, spec.refused(tx, caller, err)
+	}
+	for _, rule := range rules {
+		spec.rule = strings.TrimPrefix(spec.rule+"; "+rule.Reason, "; ")
+	}
+	demands, err := s.demands(tx, caller.Person, combine(rules, asked))
+	if err != nil {
+		return Request{}, err
+	}
+	r, err := s.open(tx, caller, spec, demands...)
+	if err == nil && spec.Key != "" {
+		keys.Put(tx, key, keyUse{r.ID, terms})
+		retention.Attach(tx, r.ID.Key(), keys.Key(key))
+	}
+	return r, err
+}
 
+func (spec Spec) requirement() Requirement {
+	return Requirement{
+		Approvers: spec.Approvers, Quorum: spec.Quorum, NotOwner: spec.NotOwner, Expires: spec.Life,
+		RemindEvery: spec.RemindEvery, EscalateAfter: spec.EscalateAfter, EscalateTo: spec.EscalateTo,
+	}
+}
+
+// open stores a request that has the given demands. Of spec's own terms it reads
+// only the times, and the earliest deadline that anyone has set holds.
+func (s *Service) open(tx *store.Tx, caller people.Caller, spec Spec, demands ...demand) (Request, error) {
+	if err := s.checkRoom(tx, caller); err != nil {
+		return Request{}, err
+	}
 	r := Request{
 		ID: newID(tx), Status: Pending, Owner: caller.Person.Ref(), OwnAgent: caller.Agent == "", Key: spec.Key,
-		Title: spec.Title, Detail: spec.Detail, Action: spec.Action, Call: spec.call, Approvers: approvers,
-		CreatedAt: tx.Now(), ExpiresAt: tx.Now().Add(cmp.Or(spec.Life, DefaultLife)),
+		Title: spec.Title, Detail: spec.Detail, Rule: spec.rule, Action: spec.Action, Call: spec.call, CreatedAt: tx.Now(),
 	}
+	life, every := spec.Life, time.Duration(0)
+	for _, d := range demands {
+		if !slices.ContainsFunc(r.Needs, func(n Need) bool { return n.implies(d.Need) }) {
+			r.Needs, r.Approvers = append(r.Needs, d.Need), r.Approvers.with(d.Approvers)
+		}
+		if d.asked.Channel != "" && !slices.Contains(r.Channels, d.asked.Channel) {
+			r.Channels = append(r.Channels, d.asked.Channel)
+		}
+		if life == 0 || d.asked.Expires != 0 && d.asked.Expires < life {
+			life = d.asked.Expires
+		}
+		every = cmp.Or(every, d.asked.RemindEvery)
+	}
+	r.ExpiresAt, r.Reminders.Every = tx.Now().Add(cmp.Or(life, DefaultLife)), max(cmp.Or(every, spec.RemindEvery, s.config.RemindEvery), 0)
 	agent, err := asker(tx, caller, r.ID, spec)
 	if err != nil {
 		return Request{}, err
 	}
 	r.Agent, r.Thread = agent.Party(), relay.OpenThread(tx, agent, r.Title, refPrefix+string(r.ID))
-	if spec.Key != "" {
-		keys.Put(tx, key, keyUse{r.ID, terms})
-		retention.Attach(tx, r.ID.Key(), keys.Key(key))
+	if _, has := s.config.Channels[agent.Namespace]; has && len(r.Channels) == 0 {
+		r.Channels = []string{agent.Namespace}
 	}
 	if r.Call.Prompt && !r.Call.Unshown && s.config.AwayAfter > 0 {
 		r.ShowAt = tx.Now().Add(s.config.AwayAfter)
-		deadlines.Set(tx, r.ShowAt, string(r.ID))
 	}
-	deadlines.Set(tx, r.ExpiresAt, string(r.ID))
+	r.schedule(tx)
 	return s.save(tx, r), nil
+}
+
+// checkRoom refuses a caller that has as many requests pending as it may.
+func (s *Service) checkRoom(tx *store.Tx, caller people.Caller) error {
+	index, who, limit := pendings.Of(caller.Agent), "this agent has", s.config.MaxPending
+	if caller.Agent == "" {
+		index, who = pendingJobs.Of(string(caller.Person.ID)), caller.Person.Name+"'s scripts have"
+	}
+	one := store.Span{Limit: 1}
+	if limit == 0 || index.Peek(tx, one).Total < limit-nearLimit || index.Range(tx, one).Total < limit {
+		return nil
+	}
+	return fault.New(fault.Conflict, "too_many_pending",
+		"%s the limit of %d requests pending (COORD_MAX_PENDING); wait for a decision, or withdraw one with `coord approval cancel`", who, limit)
 }
 
 func newID(tx *store.Tx) ID {
@@ -110,8 +174,8 @@ func asker(tx *store.Tx, caller people.Caller, id ID, spec Spec) (relay.Agent, e
 	return agent, agent.RequireLive()
 }
 
-// terms sums up what must be the same when a key is used again. The approvers
-// are part of it, or asking first with lax ones would get round strict ones.
+// terms sums up what must be the same when a key is used again. Who must agree
+// is part of it, or asking first with lax ones would get round strict ones.
 func (spec Spec) terms(caller people.Caller, approvers Approvers) string {
 	parts := []string{caller.Agent, spec.Action.Digest()}
 	if spec.Action.Text == "" {
@@ -123,52 +187,29 @@ func (spec Spec) terms(caller people.Caller, approvers Approvers) string {
 	for _, p := range approvers.People {
 		parts = append(parts, string(p.ID))
 	}
+	if spec.Quorum > 1 || spec.NotOwner || len(spec.EscalateTo) > 0 || spec.EscalateAfter != 0 || spec.call.Question {
+		parts = append(parts, fmt.Sprintf("%d %t %q %d %t %q", max(spec.Quorum, 1), spec.NotOwner,
+			slices.Sorted(slices.Values(spec.EscalateTo)), spec.EscalateAfter, spec.call.Question, spec.call.Choices))
+	}
 	return digest(parts...)
 }
 
 func repeat(tx *store.Tx, use keyUse, terms string) (Request, error) {
 	if use.Terms != terms {
 		return Request{}, fault.New(fault.Conflict, "key_reused",
-			"that key belongs to request %s, which has a different action, folder, script content, agent or approvers; use a new key", use.Request)
+			"that key belongs to request %s, which has a different action, folder, script content, agent, approvers, quorum or escalation; use a new key", use.Request)
 	}
 	r, _ := requests.Get(tx, use.Request)
 	return r, nil
 }
 
-func (s *Service) approvers(tx *store.Tx, agentOwner people.Person, names []string) (Approvers, error) {
-	if len(names) == 0 {
-		names = s.config.DefaultApprovers
-	}
-	var a Approvers
-	for _, name := range names {
-		person := agentOwner
-		switch strings.ToLower(strings.TrimSpace(name)) {
-		case everyone:
-			a.Everyone = true
-			continue
-		case owner:
-		default:
-			var err error
-			if person, err = people.Find(tx, name); err != nil {
-				return Approvers{}, err
-			}
-		}
-		a.People = append(a.People, person.Ref())
-	}
-	if a.Everyone {
-		return Approvers{Everyone: true}, nil
-	}
-	slices.SortFunc(a.People, func(p, q people.Ref) int { return strings.Compare(p.Name, q.Name) })
-	a.People = slices.Compact(a.People)
-	return a, nil
-}
-
-func (spec Spec) check() error {
-	switch {
+// check also puts the title on one line.
+func (spec *Spec) check() error {
+	switch spec.Title = strings.Join(strings.Fields(spec.Title), " "); {
 	case spec.Title == "":
 		return fault.New(fault.Invalid, "title_required", "a request needs a title, which tells the approver what it is for")
-	case spec.Life < 0 || spec.Life > MaxLife:
-		return fault.New(fault.Invalid, "invalid_expiry", "a request must expire in the future, and within 30 days")
+	case spec.EscalateAfter > 0 && spec.EscalateAfter >= cmp.Or(spec.Life, DefaultLife):
+		return fault.New(fault.Invalid, "invalid_escalation", "the request would expire before it escalates; escalate sooner, or give it longer")
 	case strings.TrimSpace(spec.Action.Text) == "" && (spec.Action.Text != "" || len(spec.Action.Scripts) > 0):
 		return fault.New(fault.Invalid, "action_required", "the action is blank, so the card could not show what it grants; say what will be done")
 	case len(spec.Action.Scripts) > maxScripts:
@@ -178,7 +219,7 @@ func (spec Spec) check() error {
 		name, text string
 		limit      int
 	}{
-		{"title", spec.Title, 200},
+		{"title", spec.Title, maxTitle},
 		{"detail", spec.Detail, maxProse},
 		{"action", spec.Action.Text, 200_000},
 		{"folder", spec.Action.Dir, 4096},
@@ -189,14 +230,7 @@ func (spec Spec) check() error {
 			return err
 		}
 	}
-	return checkQuorum(spec.Quorum)
-}
-
-func checkQuorum(n int) error {
-	if n < 0 || n > 1 {
-		return fault.New(fault.Invalid, "quorum_unsupported", "a quorum of %d is not supported: any one approver decides. Leave the quorum out", n)
-	}
-	return nil
+	return checkTerms(spec.requirement())
 }
 
 func checkLength(name, text string, limit int) error {
@@ -204,15 +238,4 @@ func checkLength(name, text string, limit int) error {
 		return fault.New(fault.Invalid, "too_long", "the %s has %d characters and the limit is %d; shorten it", name, n, limit)
 	}
 	return nil
-}
-
-// UnknownDefaultApprover returns a name among the default approvers that is
-// nobody's, if there is one.
-func (s *Service) UnknownDefaultApprover(tx *store.Tx) (string, bool) {
-	for _, name := range s.config.DefaultApprovers {
-		if _, err := s.approvers(tx, people.Person{}, []string{name}); err != nil {
-			return name, true
-		}
-	}
-	return "", false
 }

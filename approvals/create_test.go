@@ -21,7 +21,7 @@ func TestABadRequestIsRefusedAndLeavesNothing(t *testing.T) {
 			{"too_long", approvals.Spec{Title: strings.Repeat("é", 201)}},
 			{"invalid_expiry", approvals.Spec{Title: "T", Life: -1}},
 			{"invalid_expiry", approvals.Spec{Title: "T", Life: approvals.MaxLife + 1}},
-			{"quorum_unsupported", approvals.Spec{Title: "T", Quorum: 2}},
+			{"quorum_unreachable", approvals.Spec{Title: "T", Quorum: 2}},
 			{"unknown_person", approvals.Spec{Title: "T", Approvers: []string{"everyone", "carol"}}},
 			{"action_required", approvals.Spec{Title: "T", Action: approvals.Action{Text: " "}}},
 			{"action_required", approvals.Spec{Title: "T", Action: approvals.Action{Scripts: migration.Scripts}}},

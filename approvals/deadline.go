@@ -30,8 +30,8 @@ func (s *Service) HoldExpiryWhile(unread func(*store.Tx, Request) bool) {
 	s.mayHold = append(s.mayHold, unread)
 }
 
-// RunDeadlines shows delayed requests, expires pending ones, and ends grants and
-// allowances, until ctx ends. A hold that an earlier call began starts afresh.
+// RunDeadlines shows, reminds of, escalates and expires pending requests, and ends
+// grants and allowances, until ctx ends. A hold that an earlier call began starts afresh.
 func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.Logger) {
 	since := time.Now()
 	deadlines.Run(ctx, st, log, func(tx *store.Tx, id string) {
@@ -42,10 +42,7 @@ func (s *Service) RunDeadlines(ctx context.Context, st *store.Store, log *slog.L
 		}
 		switch {
 		case r.Status == Pending && tx.Now().Before(r.ExpiresAt):
-			if !r.ShowAt.IsZero() {
-				r.ShowAt = time.Time{}
-				s.save(tx, r)
-			}
+			s.press(tx, r)
 		case r.Status == Pending:
 			s.expire(tx, r, since)
 		case r.Status == Approved && tx.Now().Before(r.Grant.LapsesAt):

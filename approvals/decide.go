@@ -2,7 +2,6 @@ package approvals
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 
@@ -43,7 +42,7 @@ func (s *Service) mayDecide(tx *store.Tx, caller people.Caller, r Request, at ti
 		return err
 	}
 	// Read again inside the commit: a person removed a moment ago has no say.
-	if _, known := people.Get(tx, caller.Person.ID); !known || !r.Approvers.Include(caller.Person.ID) {
+	if _, known := people.Get(tx, caller.Person.ID); !known || !r.Approvers.Include(caller.Person.ID) && !r.barsOwner(caller.Person.ID) {
 		return fault.New(fault.Forbidden, "not_approver", "request %s is for %s to decide, not %s; nothing was decided", r.ID, r.Approvers, caller.Person.Name)
 	}
 	if at.IsZero() || at.After(tx.Now()) {
@@ -59,7 +58,8 @@ func (r Request) ended() error {
 	return fault.New(fault.Conflict, CodeEnded, "request %s has ended. %s", r.ID, r.Ending())
 }
 
-// Decide records a request's outcome and sends it to the agent.
+// Decide records a person's answer. Any denial ends the request; an approval is a
+// vote, and leaves it pending until all its needs are met. The outcome is sent to the agent.
 func (s *Service) Decide(tx *store.Tx, caller people.Caller, id ID, d Decision) (Request, error) {
 	r, ok := Load(tx, id)
 	if !ok {
@@ -71,22 +71,37 @@ func (s *Service) Decide(tx *store.Tx, caller people.Caller, id ID, d Decision) 
 	if err := checkLength("note", d.Note, maxProse); err != nil {
 		return Request{}, err
 	}
+	vote := Vote{By: caller.Person.Ref(), Via: caller.Via, At: tx.Now(), Note: strings.TrimSpace(d.Note)}
 	switch {
-	case d.Approve && r.Call.Question && strings.TrimSpace(d.Note) == "":
+	case !d.Approve:
+		return s.end(tx, r, Denied, Outcome{By: vote.By, Via: vote.Via, Note: vote.Note}), nil
+	case r.barsOwner(vote.By.ID):
+		return Request{}, refused(tx, caller, r, "decision", fault.New(fault.Forbidden, "owner_excluded",
+			"request %s is from your own agent, so you can deny it but not approve it; that is for %s", r.ID, r.AskedOf()))
+	case r.Call.Question && vote.Note == "":
 		return Request{}, fault.New(fault.Invalid, "answer_required", "request %s is a question; reply to its card with the answer, or give that as the note", r.ID)
-	case d.Approve && d.ForSession && !r.Repeatable():
+	case d.ForSession && r.Joint():
+		return Request{}, fault.New(fault.Invalid, "not_repeatable", "request %s needs %s each time, so it can be approved only once", r.ID, r.AskedOf())
+	case d.ForSession && !r.Repeatable():
 		return Request{}, fault.New(fault.Invalid, "not_repeatable", "request %s is not a coding agent's tool call, so it can be approved only once", r.ID)
-	case d.Approve && d.ForSession:
+	}
+	r, counted := r.recounted(tx).withVote(vote)
+	switch {
+	case !counted:
+		return r, nil
+	case !r.agreed():
+		return s.save(tx, r), nil
+	case d.ForSession:
 		r.Allowance.Until = tx.Now().Add(AllowanceLife)
 		deadlines.Set(tx, r.Allowance.Until, string(r.ID))
 	}
-	if d.Approve && r.Action.Text != "" {
+	if r.Action.Text != "" {
 		r.Grant.LapsesAt = r.ExpiresAt
 		if least := tx.Now().Add(minGrantLife); least.After(r.ExpiresAt) {
 			r.Grant.LapsesAt = least
 		}
 	}
-	return s.end(tx, r, d.status(), Outcome{By: caller.Person.Ref(), Via: caller.Via, Note: strings.TrimSpace(d.Note)}), nil
+	return s.end(tx, r, Approved, Outcome{By: vote.By, Via: vote.Via, Note: r.notes()}), nil
 }
 
 // Confirm is Decide for a caller that may be repeating itself: a request that
@@ -127,16 +142,10 @@ func (s *Service) end(tx *store.Tx, r Request, status Status, outcome Outcome) R
 	if status == Approved || status == Denied {
 		from = relay.PartyOf(outcome.By)
 	}
-	text := fmt.Sprintf("Request %s is %s. %s.", r.ID, status, r.Ending())
-	if outcome.Note != "" {
-		text += "\n\nNote: " + outcome.Note
-	}
-	if status == Approved && r.Repeatable() {
-		text += "\n\nIf you have not yet made the call, make it again now, exactly as before."
-	}
+	subject, text := r.announcement()
 	r.Outcome.Message = s.relay.Announce(tx, relay.Message{
 		Thread: r.Thread, Kind: relay.Decision, From: from, To: []relay.Recipient{{Party: r.Agent, DeliveredAt: outcome.DeliveredAt}},
-		Subject: string(status) + ": " + r.Title, Text: text,
+		Subject: subject, Text: text,
 	}).ID
 	return s.save(tx, r)
 }

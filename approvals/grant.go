@@ -43,14 +43,16 @@ func (s *Service) Spend(tx *store.Tx, caller people.Caller, id ID, action Action
 	if err = cmp.Or(err, checkAttempt(attempt)); err != nil {
 		return Request{}, err
 	}
-	spent, err := s.spendOn(tx, r, action, attempt)
+	spent, err := s.spendOn(tx, caller, r, action, attempt)
 	return spent, refused(tx, caller, r, "grant", err)
 }
 
-func (s *Service) spendOn(tx *store.Tx, r Request, action Action, attempt string) (Request, error) {
+func (s *Service) spendOn(tx *store.Tx, caller people.Caller, r Request, action Action, attempt string) (Request, error) {
 	switch {
 	case r.Status != Approved:
 		return Request{}, fault.New(fault.Conflict, "not_approved", "request %s is %s, so there is nothing to spend", r.ID, r.Status)
+	case r.Call.Question:
+		return Request{}, fault.New(fault.Conflict, "no_action", "request %s is a question, and an answer grants nothing to spend", r.ID)
 	case r.Action.Text == "":
 		return Request{}, fault.New(fault.Conflict, "no_action", "request %s names no action, so its approval grants nothing to spend", r.ID)
 	case r.Grant.Attempt == digest(attempt) && action.Digest() == r.Action.Digest():
@@ -59,7 +61,7 @@ func (s *Service) spendOn(tx *store.Tx, r Request, action Action, attempt string
 		return Request{}, fault.New(fault.Conflict, "grant_spent",
 			"the approval of request %s was already used, %s, and covers one run; ask again with a new key", r.ID, When(r.Grant.SpentAt))
 	case r.Grant.Void != "" && r.Grant.Void != lapsed:
-		return Request{}, fault.New(fault.Conflict, "grant_void", "the approval of request %s is void: %s; ask again with a new key", r.ID, r.Grant.Void)
+		return Request{}, r.voided()
 	case !tx.Now().Before(r.Grant.LapsesAt):
 		return Request{}, fault.New(fault.Conflict, "grant_lapsed",
 			"the approval of request %s lapsed unused, %s; ask again with a new key", r.ID, When(r.Grant.LapsesAt))
@@ -68,7 +70,14 @@ func (s *Service) spendOn(tx *store.Tx, r Request, action Action, attempt string
 		s.void(tx, r, why)
 		return Request{}, fault.New(fault.Conflict, "action_changed", "%s, so the approval of request %s does not cover it; ask again", why, r.ID)
 	}
+	if err := s.stillAllowed(tx, caller, r); err != nil {
+		return Request{}, err
+	}
 	return s.spend(tx, r, attempt), nil
+}
+
+func (r Request) voided() error {
+	return fault.New(fault.Conflict, "grant_void", "the approval of request %s is void: %s; ask again with a new key", r.ID, r.Grant.Void)
 }
 
 func checkAttempt(attempt string) error {

@@ -29,7 +29,7 @@ const (
 func (a Attempt) digest() string { return digest(a.Secret, a.Action.Digest()) }
 
 func issuePass(tx *store.Tx, agent string, a Attempt, spent []Request) {
-	p := pass{Call: a.Call.Key, Dir: a.Action.Dir, Attempts: []string{a.digest()}, Prompted: a.Call.Prompt, At: tx.Now()}
+	p := pass{Call: a.Call.Key, Dir: a.Action.Dir, Attempts: []string{a.digest()}, Prompted: a.Call.Prompt || a.Call.Question, At: tx.Now()}
 	for _, r := range spent {
 		p.Requests = append(p.Requests, string(r.ID))
 	}

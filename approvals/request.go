@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/people"
@@ -41,13 +39,22 @@ type Request struct {
 	Detail    string    `json:"detail,omitempty"`
 	Action    Action    `json:"action,omitzero"`
 	Call      Call      `json:"call,omitzero"`
-	Approvers Approvers `json:"approvers"`
+	Approvers Approvers `json:"approvers"` // all who may vote now
 	CreatedAt time.Time `json:"created_at"`
 	ShowAt    time.Time `json:"show_at,omitzero"` // set while its approvers are not yet to be troubled
 	ExpiresAt time.Time `json:"expires_at"`
 	OverdueAt time.Time `json:"overdue_at,omitzero"` // when its expiry began to be held
 	Warnings  []string  `json:"warnings,omitempty"`
 	Restored  bool      `json:"restored,omitempty"` // it was pending in a backup that was restored
+
+	Rule      string    `json:"rule,omitempty"`     // the reason of the gateway's rules, if Detail is the caller's
+	Needs     []Need    `json:"needs,omitempty"`    // read them with AllNeeds
+	Channels  []string  `json:"channels,omitempty"` // where its cards go, by name; none for the usual place
+	Votes     []Vote    `json:"votes,omitempty"`
+	Reminders Reminders `json:"reminders,omitzero"`
+	// Escalated are those who were let in late, most recently at EscalatedAt.
+	Escalated   Approvers `json:"escalated,omitzero"`
+	EscalatedAt time.Time `json:"escalated_at,omitzero"`
 
 	Status    Status    `json:"status"`
 	Outcome   Outcome   `json:"outcome,omitzero"`
@@ -84,36 +91,6 @@ func digest(parts ...string) string {
 		fmt.Fprintf(h, "%d:%s", len(part), part)
 	}
 	return hex.EncodeToString(h.Sum(nil))
-}
-
-// Approvers are the people who may decide a request. Any one of them does.
-type Approvers struct {
-	Everyone bool         `json:"everyone,omitempty"`
-	People   []people.Ref `json:"people,omitempty"`
-}
-
-// Include reports whether a person is among the approvers.
-func (a Approvers) Include(id people.ID) bool {
-	return a.Everyone || slices.ContainsFunc(a.People, func(p people.Ref) bool { return p.ID == id })
-}
-
-// Names lists the approvers as a request would name them.
-func (a Approvers) Names() []string {
-	if a.Everyone {
-		return []string{everyone}
-	}
-	names := make([]string, len(a.People))
-	for i, p := range a.People {
-		names[i] = p.Name
-	}
-	return names
-}
-
-func (a Approvers) String() string {
-	if a.Everyone {
-		return "any paired person"
-	}
-	return strings.Join(a.Names(), " or ")
 }
 
 // Outcome is how a request left Pending.

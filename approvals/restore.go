@@ -28,7 +28,9 @@ func (s *Service) Restore(tx *store.Tx, at time.Time, status Status, cursor stri
 		if r.Status != Pending && !r.Grant.Open() && !r.Allowance.Open() {
 			continue
 		}
-		r.Restored = r.Status == Pending
+		if r.Restored = r.Status == Pending; r.Restored {
+			r.Votes = nil // they may have counted for a run already
+		}
 		if r.Grant.Open() {
 			r.Grant.Void = restored
 		}

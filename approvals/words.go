@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/people"
@@ -15,23 +16,77 @@ func When(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04 MST") }
 func (r Request) Ending() string {
 	var by string
 	if r.Outcome.By.ID != "" {
-		by = " by " + r.Outcome.By.Name + map[string]string{
-			people.Slack: " on Slack", people.Telegram: " on Telegram", people.ViaAPI: " with a token",
-		}[r.Outcome.Via]
+		by = " by " + Vote{By: r.Outcome.By, Via: r.Outcome.Via}.String()
 	}
 	switch r.Status {
 	case Approved:
 		if r.Call.Question {
 			return "Answered" + by + ", " + When(r.Outcome.At)
 		}
+		if len(r.Votes) > 1 {
+			by = " by " + r.voters()
+		}
 		return "Approved" + by + ", " + When(r.Outcome.At)
 	case Denied:
+		if r.Call.Question {
+			return "Declined" + by + ", " + When(r.Outcome.At)
+		}
 		return "Denied" + by + ", " + When(r.Outcome.At)
 	case Cancelled:
 		return "Withdrawn" + by + ", " + When(r.Outcome.At)
 	default:
 		return "Expired at " + When(r.ExpiresAt) + " with no decision"
 	}
+}
+
+// announcement is the message that tells the agent how a request ended.
+func (r Request) announcement() (subject, text string) {
+	if r.Call.Question && r.Status == Approved {
+		return "answered: " + r.Title, fmt.Sprintf("Question %s has its answer, which approves no action. %s.\n\nAnswer: %s", r.ID, r.Ending(), r.Outcome.Note)
+	}
+	text = fmt.Sprintf("Request %s is %s. %s.", r.ID, r.Status, r.Ending())
+	if r.Outcome.Note != "" {
+		text += "\n\nNote: " + r.Outcome.Note
+	}
+	if r.Status == Approved && r.isToolCall() {
+		text += "\n\nIf you have not yet made the call, make it again now, exactly as before."
+	}
+	return string(r.Status) + ": " + r.Title, text
+}
+
+// String says who voted, and where: "alice on Slack".
+func (v Vote) String() string {
+	return v.By.Name + map[string]string{people.Slack: " on Slack", people.Telegram: " on Telegram", people.ViaAPI: " with a token"}[v.Via]
+}
+
+func (r Request) voters() string { return joined(r.Votes, " and ") }
+
+// AskedOf says who must agree: "2 of alice, bob, carol, and dave".
+func (r Request) AskedOf() string { return joined(r.AllNeeds(), ", and ") }
+
+func joined[T fmt.Stringer](items []T, separator string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = item.String()
+	}
+	return strings.Join(texts, separator)
+}
+
+// Tally says how far a request that takes several people has come: "1 of 2
+// approvals, from alice on Slack". For any other it is "".
+func (r Request) Tally() string {
+	if !r.Joint() {
+		return ""
+	}
+	var counts []string
+	for _, n := range r.Needs {
+		counts = append(counts, fmt.Sprintf("%d of %d", min(n.Count(r), n.Quorum), n.Quorum))
+	}
+	tally := strings.Join(counts, " and ") + " approvals"
+	if len(r.Votes) > 0 {
+		tally += ", from " + r.voters()
+	}
+	return tally
 }
 
 // Progress says what has come of an outcome. That it is recorded, that the

@@ -32,17 +32,27 @@ type Script struct {
 	SHA256 string `json:"sha256" pattern:"^[0-9a-f]{64}$"`
 }
 
+// Escalation is what happens while nobody decides. What is left out is as the
+// gateway's settings have it.
+type Escalation struct {
+	RemindEvery   string   `json:"remind_every,omitempty" example:"4h" doc:"How often the approvers are reminded, three times at most; or off"`
+	EscalateAfter string   `json:"escalate_after,omitempty" example:"1h" doc:"When further people are asked; or off"`
+	EscalateTo    []string `json:"escalate_to,omitempty" maxItems:"100" doc:"Those people, named as approvers are"`
+}
+
 // ApprovalRequest asks for an approval.
 type ApprovalRequest struct {
 	Scope
+	Escalation
 
 	Agent     string   `json:"agent,omitempty" doc:"Who asks. Default: the calling agent, or a job made for the occasion"`
 	Namespace string   `json:"namespace,omitempty" doc:"The namespace of such a job"`
 	Title     string   `json:"title"`
 	Detail    string   `json:"detail,omitempty" doc:"Why"`
 	ExpiresIn string   `json:"expires_in,omitempty" example:"90s" doc:"Default: 24h"`
-	Approvers []string `json:"approvers,omitempty" maxItems:"100" doc:"People's names, owner or everyone. Any one of them decides"`
-	Quorum    int      `json:"quorum,omitempty" doc:"Only 1 is supported"`
+	Approvers []string `json:"approvers,omitempty" maxItems:"100" doc:"Names of people or groups, owner or everyone. The gateway's policy may add to them"`
+	Quorum    int      `json:"quorum,omitempty" doc:"How many of them must approve. Default: 1"`
+	NotOwner  bool     `json:"not_owner,omitempty" doc:"The agent's owner is not one of them"`
 	Key       string   `json:"key,omitempty" doc:"Asking again with the same key returns the same request. Default: the Idempotency-Key"`
 }
 
@@ -62,13 +72,21 @@ type Approval struct {
 	Detail    string         `json:"detail,omitempty"`
 	Question  bool           `json:"question,omitempty" doc:"The action is a question, which is approved with its answer as the note"`
 	Choices   []string       `json:"choices,omitempty"`
-	Approvers []string       `json:"approvers" nullable:"false"`
+	Approvers []string       `json:"approvers" nullable:"false" doc:"All who may vote now"`
 	Key       string         `json:"key,omitempty"`
 	CreatedAt time.Time      `json:"created_at"`
 	ExpiresAt time.Time      `json:"expires_at"`
 	Warnings  []string       `json:"warnings,omitempty" doc:"Why its card may not have reached an approver"`
 
-	DecidedBy   string     `json:"decided_by" doc:"Empty if no person ended it"`
+	Needs       []Need   `json:"needs" nullable:"false" doc:"All must be met"`
+	Quorum      int      `json:"quorum" doc:"The highest quorum among the needs"`
+	Votes       []Vote   `json:"votes" nullable:"false" doc:"The approvals so far, one to a person"`
+	Rule        string   `json:"rule,omitempty" doc:"Why the gateway's policy holds it"`
+	Reminders   int      `json:"reminders,omitempty" doc:"How many were sent"`
+	EscalatedTo []string `json:"escalated_to,omitempty" doc:"Who was asked as well, since it had waited so long"`
+	Answer      string   `json:"answer,omitempty" doc:"To a question"`
+
+	DecidedBy   string     `json:"decided_by" doc:"Who gave the last vote, or denied. Empty if no person ended it"`
 	DecidedVia  string     `json:"decided_via,omitempty" enum:"slack,telegram,api"`
 	DecidedAt   time.Time  `json:"decided_at,omitzero" doc:"When it stopped being pending"`
 	Note        string     `json:"note"`
@@ -77,8 +95,26 @@ type Approval struct {
 	Allowance   *Allowance `json:"allowance,omitempty"`
 	Run         *Run       `json:"run,omitempty"`
 
+	AskedOf  string `json:"asked_of" doc:"Who must agree, in words for people"`
+	Tally    string `json:"tally,omitempty" doc:"How many have, in words for people, if it takes several"`
 	Ending   string `json:"ending,omitempty" doc:"How it ended, in words for people"`
 	Progress string `json:"progress,omitempty" doc:"What has come of the outcome, in words for people"`
+}
+
+// Need is a number of people who must approve.
+type Need struct {
+	Approvers []string `json:"approvers" nullable:"false"`
+	Quorum    int      `json:"quorum"`
+	NotOwner  bool     `json:"not_owner,omitempty"`
+	Votes     int      `json:"votes" doc:"How many count for it so far"`
+}
+
+// Vote is one person's approval.
+type Vote struct {
+	By   string    `json:"by"`
+	Via  string    `json:"via,omitempty" enum:"slack,telegram,api"`
+	At   time.Time `json:"at"`
+	Note string    `json:"note,omitempty"`
 }
 
 // Grant is the right, given by an approval, to do its action once.
@@ -123,7 +159,8 @@ type Decision struct {
 	Note     string `json:"note,omitempty"`
 }
 
-// Approve approves a request. An agent never can.
+// Approve gives the caller's vote, which an agent never has. The request stays
+// pending until it has enough. For a question, the note is the answer.
 func (c *Client) Approve(ctx context.Context, id, note string) (Approval, error) {
 	return post[Approval](ctx, c, path("/api/approvals/%s/decision", id), Decision{"approve", note})
 }

@@ -7,8 +7,12 @@ import (
 
 // Requirement is one approval that a tool call needs.
 type Requirement struct {
-	Approvers []string `json:"approvers,omitempty" maxItems:"100" doc:"Any one of them meets it. Default: the gateway's approvers"`
-	Quorum    int      `json:"quorum,omitempty" doc:"Only 1 is supported"`
+	Escalation
+
+	Approvers []string `json:"approvers,omitempty" maxItems:"100" doc:"Names of people or groups. Default: the gateway's approvers"`
+	Quorum    int      `json:"quorum,omitempty" doc:"How many of them must approve. Default: 1"`
+	NotOwner  bool     `json:"not_owner,omitempty" doc:"The agent's owner is not one of them"`
+	Channel   string   `json:"channel,omitempty" doc:"Where the card goes: a name in the gateway's COORD_CHANNELS"`
 	ExpiresIn string   `json:"expires_in,omitempty" doc:"Default: 24h"`
 	Reason    string   `json:"reason,omitempty" doc:"Why it is needed"`
 }
@@ -19,7 +23,12 @@ type ToolCall struct {
 
 	Call  string `json:"call" maxLength:"200" doc:"As in the session's events"`
 	Title string `json:"title"`
-	// Requirements must all be met. With none, there is one of the defaults.
+	// Tool, Kind and Paths describe the call to the gateway's policy.
+	Tool  string   `json:"tool,omitempty" maxLength:"500" doc:"The client's name for the tool"`
+	Kind  string   `json:"kind,omitempty" enum:"shell,read,edit,other" doc:"Default: shell, for which the action is the command line"`
+	Paths []string `json:"paths,omitempty" maxItems:"2000" doc:"The files that a tool other than a shell touches"`
+	// Requirements must all be met, and those of the gateway's policy. With none of
+	// either, there is one of the defaults.
 	Requirements []Requirement `json:"requirements,omitempty" maxItems:"20"`
 	// Prompt says that the coding client is itself asking in its terminal. The
 	// card waits for COORD_AWAY_AFTER, and is withdrawn if the session moves on.

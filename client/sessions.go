@@ -63,6 +63,8 @@ type SessionEvent struct {
 	Listener string `json:"listener,omitempty" maxLength:"200"`
 	// WantMail asks for the waiting mail. A stop that gets some is no stop.
 	WantMail bool `json:"want_mail,omitempty" doc:"Return the waiting mail. A stop that gets some leaves the session working"`
+	// PolicySeen asks for the gateway's policy, unless this is its digest.
+	PolicySeen string `json:"policy_seen,omitempty" maxLength:"64" doc:"Return the gateway's policy, unless this is the SHA-256 of its text and problem"`
 }
 
 // Session is the answer to a SessionEvent.
@@ -74,7 +76,14 @@ type Session struct {
 	Mail      Mail   `json:"mail"`
 	// Unwatched says that this event registered a session whose process the
 	// gateway cannot see, so its machine should report when that ends.
-	Unwatched bool `json:"unwatched,omitempty" doc:"The session is new, and the gateway cannot see its process"`
+	Unwatched bool    `json:"unwatched,omitempty" doc:"The session is new, and the gateway cannot see its process"`
+	Policy    *Policy `json:"policy,omitempty" doc:"Present if policy_seen is out of date"`
+}
+
+// Policy is the gateway's policy file. It is empty if the gateway has none.
+type Policy struct {
+	Text    string `json:"text,omitempty"`
+	Problem string `json:"problem,omitempty" doc:"Why the file cannot be read"`
 }
 
 // Mail is the oldest of an agent's waiting messages, three at most. They stay

@@ -61,7 +61,7 @@ func TestGateRunsNothingWithoutAnApproval(t *testing.T) {
 	withdrawn.Expect(75, "Withdrawn by alice")
 
 	g.Fail(75, []string{"gate", "--expires", "100ms", "./job.sh"}, "Expired at")
-	g.Fail(1, []string{"gate", "--quorum", "2", "./job.sh"}, "quorum of 2 is not supported")
+	g.Fail(1, []string{"gate", "--quorum", "2", "./job.sh"}, "quorum of 2 cannot be met")
 	g.Fail(1, []string{"gate", "--approvers", "nobody", "./job.sh"}, "nobody")
 	g.Fail(2, []string{"gate", "--approvers", "", "./job.sh"}, "--approvers is empty")
 	g.Fail(2, []string{"gate", "--expires", "soon", "./job.sh"}, "--expires")

@@ -18,7 +18,7 @@ func TestMCPListsItsToolsInTheSpellingThatAClientCanUse(t *testing.T) {
 		} {
 			api := g.connect(name, "api")
 			want := []string{
-				"agent_list", "approval_cancel", "approval_request", "approval_wait", "ask_agent",
+				"agent_list", "approval_cancel", "approval_request", "approval_wait", "ask_agent", "ask_person",
 				prefix + "inbox", prefix + "send", "message_send", "relay_send", "task_set", "thread_show",
 			}
 			if got := api.tools(); !slices.Equal(got, want) {

@@ -50,8 +50,8 @@ func TestPolicyTestExplainsAVerdict(t *testing.T) {
 	shell.Fail(2, []string{"policy", "test", "git", "push"}, "one word too many")
 	shell.Fail(2, []string{"policy", "test", "ls", "--path", "a"}, "not both")
 
-	shell.Write(policy.RepoFile, "rules:\n  - {command: ls, action: allow, channel: ops}\n")
-	broken := shell.Start("policy", "test", "ls", "--json").Expect(1, "policy.yaml, line 2", "`channel` is not supported")
+	shell.Write(policy.RepoFile, "rules:\n  - {command: ls, action: allow, channel: slack:C01}\n")
+	broken := shell.Start("policy", "test", "ls", "--json").Expect(1, "policy.yaml, line 2", "COORD_CHANNELS")
 	if out := broken.Stdout.String(); !strings.Contains(out, `"action":"deny"`) {
 		t.Errorf("a broken policy prints %s, want a denial", out)
 	}

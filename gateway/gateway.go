@@ -77,6 +77,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 		return nil, err
 	}
 	mail := relay.New(config.relay)
+	config.approvals.Home = string(dir)
 	requests := approvals.New(config.approvals, mail)
 	starts := runs.New(mail, requests)
 	planner := tasks.New(mail, requests, log)
@@ -121,6 +122,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 			func(ctx context.Context) { hub.Lead(ctx, term) },
 			taskFolder.RunSchedule,
 			func(ctx context.Context) { requests.RunDeadlines(ctx, st.Store, log) },
+			func(ctx context.Context) { requests.RunRecounts(ctx, st.Store) },
 			func(ctx context.Context) { mail.RunExpiry(ctx, st.Store, log) },
 			func(ctx context.Context) { starts.RunChecks(ctx, st.Store, log) },
 			func(ctx context.Context) { tracker.RunAbsences(ctx, st.Store, log) },
@@ -142,8 +144,9 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 			func(ctx context.Context) { leader.Run(ctx, lead) },
 			func(ctx context.Context) { hub.Receive(ctx)() },
 			func(ctx context.Context) { self.logDifferences(ctx, st.Store, log) },
-			// These two see only this machine's files and processes.
+			// These see only this machine's files and processes.
 			taskFolder.Run,
+			func(ctx context.Context) { requests.RunPolicyWatch(ctx, st.Store, log) },
 			func(ctx context.Context) { tracker.RunReaper(ctx, st.Store, log) },
 		)
 		if url, _ := dir.Read(home.URLFile); url == g.url {

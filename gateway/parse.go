@@ -65,6 +65,7 @@ func (s Settings) parse() (parsed, error) {
 	wrong.add("COORD_PEOPLE", err)
 	p.approvals = approvals.Config{DefaultApprovers: items(s.Approvers), DecideFrom: people.DecideFrom(strings.ToLower(s.DecideFrom))}
 	p.approvals.AwayAfter = s.AwayAfter
+	s.parseAgreement(&p, &wrong)
 	wrong.unless(s.MaxRuns > 0, "COORD_MAX_RUNS must be at least 1")
 	wrong.unless(s.RunTimeout > 0, "COORD_RUN_TIMEOUT must be more than 0, such as 1h")
 	wrong.unless(s.AwayAfter >= 0, "COORD_AWAY_AFTER cannot be negative; 0s sends a client's prompts to chat at once")

@@ -37,6 +37,13 @@ type Settings struct {
 	AwayAfter  time.Duration `env:"COORD_AWAY_AFTER, default=60s"`
 	Org        string        `env:"COORD_ORG, default=local"`
 
+	Groups        string   `env:"COORD_GROUPS"`
+	Channels      string   `env:"COORD_CHANNELS"`
+	RemindEvery   string   `env:"COORD_REMIND_EVERY, default=4h"`
+	EscalateTo    []string `env:"COORD_ESCALATE_TO"`
+	EscalateAfter string   `env:"COORD_ESCALATE_AFTER"`
+	MaxPending    int      `env:"COORD_MAX_PENDING, default=1000"`
+
 	TelegramToken         string `env:"COORD_TELEGRAM_TOKEN"`
 	TelegramChat          string `env:"COORD_TELEGRAM_CHAT"`
 	TelegramWebhookSecret string `env:"COORD_TELEGRAM_WEBHOOK_SECRET"`

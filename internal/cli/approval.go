@@ -158,6 +158,9 @@ func (a *app) approvalListCommand() *cobra.Command {
 					state := r.DecidedBy
 					if r.Status == client.Pending {
 						state = span(time.Until(r.ExpiresAt)) + " left"
+						if r.Tally != "" {
+							state += "; " + r.Tally
+						}
 					} else if state != "" {
 						state = "by " + state
 					}
@@ -178,7 +181,7 @@ func (a *app) decideCommand(verb string) *cobra.Command {
 	}
 	var forSession bool
 	cmd := &cobra.Command{
-		Use: verb + " ID [NOTE]", Short: short, Long: short + ". The note goes to the agent. An agent's token or shell never decides.",
+		Use: verb + " ID [NOTE]", Short: short, Long: short + ". The note goes to the agent; to a question, it is the answer.\nAn approval is one vote, and a denial ends the request. An agent's token or shell never decides.",
 		Example: "coord " + verb + ` 7k2m9xqp "I checked the backup"`, Args: takes(1, -1),
 		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
 			if forSession {
@@ -197,14 +200,14 @@ func (a *app) ended(approval client.Approval, err error) error {
 	if err != nil {
 		return err
 	}
-	return a.result(approval, func() { a.print("%s: %s. %s", approval.ID, safetext.Mask(approval.Title), approval.Ending) })
+	return a.result(approval, func() {
+		a.print("%s: %s. %s", approval.ID, safetext.Mask(approval.Title), cmp.Or(approval.Ending, "Still pending, with "+approval.Tally))
+	})
 }
 
 func allowance(approval client.Approval) string {
 	return cmp.Or(approval.Allowance, &client.Allowance{}).Summary
 }
-
-func approvers(approval client.Approval) string { return strings.Join(approval.Approvers, " or ") }
 
 func (a *app) printApproval(r client.Approval) {
 	var scripts []string
@@ -219,7 +222,8 @@ func (a *app) printApproval(r client.Approval) {
 		"Request", r.ID, "Status", string(r.Status), "Title", safetext.Exact(r.Title),
 		"From", fmt.Sprintf("%s/%s, %s's agent", r.Namespace, r.Agent, r.Owner), "Why", safetext.Mask(r.Detail),
 		"Action", safetext.Exact(r.Action), "Folder", safetext.Exact(r.Dir), "Scripts", strings.Join(scripts, "\n"),
-		"Approvers", approvers(r), "Deadline", deadline, "Warning", strings.Join(r.Warnings, "\n"),
+		"Rule", r.Rule, "Choices", safetext.Exact(strings.Join(r.Choices, "\n")),
+		"Approvers", r.AskedOf, "Votes", r.Tally, "Escalated", strings.Join(r.EscalatedTo, ", "), "Deadline", deadline, "Warning", strings.Join(r.Warnings, "\n"),
 		"Outcome", r.Ending, "Note", r.Note, "Progress", r.Progress, "Session", allowance(r), "Thread", r.ThreadID,
 	)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/gate"
 	"github.com/coordigent/coordigent/internal/handoff"
+	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/repo"
 	"github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/safetext"
@@ -31,8 +32,12 @@ func (f *requestFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.Title, "title", "", "what the request is for (default: the command)")
 	flags.StringVar(&f.Detail, "detail", "", "why, for the approver to read")
 	flags.StringVar(&f.expires, "expires", "24h", "the `TIME` that the approver has, such as 90m or 7d")
-	flags.StringSliceVar(&f.Approvers, "approvers", nil, "the `PEOPLE` of whom any one may decide (default: the agent's owner)")
-	flags.IntVar(&f.Quorum, "quorum", 1, "how many must approve; only 1 is supported")
+	flags.StringSliceVar(&f.Approvers, "approvers", nil, "the `PEOPLE` and groups who may decide (default: the gateway's approvers)")
+	flags.IntVar(&f.Quorum, "quorum", 1, "how many of them must approve; any one may deny")
+	flags.BoolVar(&f.NotOwner, "not-owner", false, "keep the agent's owner from approving")
+	flags.StringVar(&f.RemindEvery, "remind-every", "", "the `TIME` between reminders, or off (default: the gateway's)")
+	flags.StringSliceVar(&f.EscalateTo, "escalate-to", nil, "further `PEOPLE` to ask if it waits long (default: the gateway's)")
+	flags.StringVar(&f.EscalateAfter, "escalate-after", "", "the `TIME` until then, or off (default: the gateway's, or halfway to the deadline)")
 	flags.StringVar(&f.Key, "key", "", "asking again with the same key joins the same request")
 }
 
@@ -40,7 +45,12 @@ func (f *requestFlags) addTo(cmd *cobra.Command) {
 func (f *requestFlags) request(scope client.Scope) (client.ApprovalRequest, error) {
 	r := f.ApprovalRequest
 	life, err := timers.ParseDuration(f.expires)
-	r.Scope, r.ExpiresIn, r.Namespace = scope, life.String(), repo.Namespace(".")
+	r.Scope, r.Namespace = scope, repo.Namespace(".")
+	if f.given("expires") { // otherwise a rule may allow longer
+		r.ExpiresIn = life.String()
+	}
+	_, remindErr := policy.ParseInterval(f.RemindEvery)
+	_, escalateErr := policy.ParseInterval(f.EscalateAfter)
 	// Masked before it is cut, since half a secret no longer looks like one.
 	r.Title = cmp.Or(r.Title, richtext.Cut(safetext.Mask(scope.Action), 80))
 	switch {
@@ -48,11 +58,17 @@ func (f *requestFlags) request(scope client.Scope) (client.ApprovalRequest, erro
 		return r, usagef("say what the request is for, with --title")
 	case err != nil || life == 0:
 		return r, usagef("--expires must be more than 0, such as 90m, 24h or 7d")
+	case remindErr != nil:
+		return r, usagef("for --remind-every, %v", remindErr)
+	case escalateErr != nil:
+		return r, usagef("for --escalate-after, %v", escalateErr)
 	case f.Quorum < 1:
 		return r, usagef("--quorum must be at least 1")
 	// An unset shell variable must not quietly loosen the request.
 	case f.given("approvers") && len(f.Approvers) == 0:
 		return r, usagef("--approvers is empty; name someone, or leave it out")
+	case f.given("escalate-to") && len(f.EscalateTo) == 0:
+		return r, usagef("--escalate-to is empty; name someone, or leave it out")
 	case f.given("key") && f.Key == "":
 		return r, usagef("--key is empty; give one, or leave it out")
 	}
@@ -68,7 +84,7 @@ func (a *app) gateCommand() *cobra.Command {
 
 The approval covers the exact command line, this folder, and the content of the
 scripts that the command names. The wait outlasts gateway restarts. Ctrl-C
-withdraws the request.
+withdraws the request. The gateway's policy may add approvers, or refuse.
 
 The exit status is the command's own, or: 77 denied, 75 expired or withdrawn,
 69 gateway unreachable, 1 refused (such as a key whose approval is spent).`,

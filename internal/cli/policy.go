@@ -22,7 +22,7 @@ func (a *app) policyCommand() *cobra.Command {
 		Use:   "test ['COMMAND']",
 		Short: "Explain what the policy says of a command or a tool call",
 		Long: `Judge a call as an agent's hook would in this folder, and say which rules matched.
-Nothing is run, and no gateway is needed.
+Nothing is run, and no gateway is needed: its rules are as a hook last learnt them.
 
 The verdict is deny, ask, allow or none. With the last two, the coding client's
 own permissions decide. The exit status is 0 for every verdict, and 1 if a policy
@@ -84,11 +84,7 @@ func (a *app) testPolicy(call policy.Call) error {
 	verdict := rules.Check(call)
 	e := explanation{verdict.Action, verdict.Reason, []client.Requirement{}, []policy.Match{}}
 	for _, r := range verdict.Requirements {
-		requirement := client.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, Reason: r.Reason}
-		if r.Expires > 0 {
-			requirement.ExpiresIn = r.Expires.String()
-		}
-		e.Requirements = append(e.Requirements, requirement)
+		e.Requirements = append(e.Requirements, hooks.Requirement(r))
 	}
 	for _, match := range verdict.Matches {
 		match.Part = safetext.Mask(match.Part)
@@ -107,11 +103,7 @@ func (a *app) printExplanation(e explanation) {
 		a.print("%s: %s", e.Action, e.Reason)
 	}
 	for _, r := range e.Requirements {
-		who := cmp.Or(strings.Join(r.Approvers, " or "), "the default approvers")
-		if r.ExpiresIn != "" {
-			who += ", within " + r.ExpiresIn
-		}
-		a.fields("Needs", who)
+		a.fields("Needs", describeRequirement(r))
 	}
 	for _, match := range e.Matches {
 		where := ""
@@ -121,4 +113,23 @@ func (a *app) printExplanation(e explanation) {
 		a.print("")
 		a.fields("Part", richtext.Cut(match.Part, 500), "Action", string(match.Action), "Rule", match.Rule, "From", where, "Reason", match.Reason)
 	}
+}
+
+func describeRequirement(r client.Requirement) string {
+	text := cmp.Or(strings.Join(r.Approvers, " or "), "the default approvers")
+	if r.Quorum > 1 {
+		text = fmt.Sprintf("%d of %s", r.Quorum, strings.ReplaceAll(text, " or ", ", "))
+	}
+	if r.NotOwner {
+		text += ", not the agent's owner"
+	}
+	for _, part := range [][2]string{
+		{", within ", r.ExpiresIn}, {"; reminders: ", r.RemindEvery}, {"; escalates to ", strings.Join(r.EscalateTo, ", ")},
+		{"; escalation: ", r.EscalateAfter}, {"; cards go to ", r.Channel},
+	} {
+		if part[1] != "" {
+			text += part[0] + part[1]
+		}
+	}
+	return text
 }

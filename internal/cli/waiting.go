@@ -76,7 +76,7 @@ func (w *waiting) askAndWait(ctx context.Context, request client.ApprovalRequest
 func (w *waiting) wait(ctx context.Context, approval client.Approval) (client.Approval, error) {
 	if approval.Status == client.Pending {
 		w.say("waiting for %s to decide request %s, %q; %s left",
-			approvers(approval), approval.ID, approval.Title, span(time.Until(approval.ExpiresAt)))
+			approval.AskedOf, approval.ID, approval.Title, span(time.Until(approval.ExpiresAt)))
 		w.say("they can answer on its card, or with `coord approve %s` or `coord deny %[1]s`", approval.ID)
 		defer w.countDown(approval)()
 	}

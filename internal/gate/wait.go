@@ -1,11 +1,13 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/coordigent/coordigent/client"
@@ -34,14 +36,22 @@ type Waiter struct {
 // Ask makes a request. It fails at once if there is no gateway, but repeats a
 // call whose answer was lost: the key makes that safe.
 func (w Waiter) Ask(ctx context.Context, request client.ApprovalRequest) (client.Approval, error) {
-	if request.Key == "" {
-		request.Key = "once-" + rand.Text()
-	}
+	request.Key = cmp.Or(request.Key, "once-"+rand.Text())
+	return w.place(ctx, func(ctx context.Context) (client.Approval, error) { return w.Client.RequestApproval(ctx, request) })
+}
+
+// AskPerson is Ask for a question.
+func (w Waiter) AskPerson(ctx context.Context, q client.PersonQuestion) (client.Approval, error) {
+	q.Key = cmp.Or(q.Key, "once-"+rand.Text())
+	return w.place(ctx, func(ctx context.Context) (client.Approval, error) { return w.Client.AskPerson(ctx, q) })
+}
+
+func (w Waiter) place(ctx context.Context, call func(context.Context) (client.Approval, error)) (client.Approval, error) {
 	// An interruption should not leave a card that this process never heard of.
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	limit := time.Now().Add(askPatience)
-	ask := func() (client.Approval, error) { return w.Client.RequestApproval(ctx, request) }
+	ask := func() (client.Approval, error) { return call(ctx) }
 	a, err := ask()
 	cause, _ := errors.AsType[*net.OpError](err)
 	if errors.Is(err, client.ErrUnavailable) && (cause == nil || cause.Op != "dial") && time.Now().Before(limit) {
@@ -63,7 +73,16 @@ func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 // Wait returns the request once it has ended.
 func (w Waiter) Wait(ctx context.Context, a client.Approval) (client.Approval, error) {
 	said := map[string]bool{}
+	var tally, escalated string
 	for a.Status == client.Pending {
+		if a.Tally != tally && (tally != "" || len(a.Votes) > 0) {
+			w.Say("request %s has %s", a.ID, a.Tally)
+			tally = a.Tally
+		}
+		if now := strings.Join(a.EscalatedTo, ", "); now != escalated {
+			w.Say("request %s has escalated to %s", a.ID, now)
+			escalated = now
+		}
 		for _, warning := range a.Warnings {
 			if !said[warning] {
 				said[warning] = true

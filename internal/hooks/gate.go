@@ -24,14 +24,30 @@ func (h *hook) gate(ctx context.Context) (outcome, error) {
 	if refusal, out := h.outOfReach(); out {
 		return refusal, nil
 	}
-	verdict := policy.Judge(string(h.home), h.project, h.tool.Call)
+	rules := h.gatewayRules()
+	verdict := policy.Judge(string(h.home), h.project, rules, h.tool.Call)
+	if verdict.Action == policy.Ask {
+		return h.askByRule(ctx, verdict) // for which the gateway applies its rules as they are now
+	}
+	var passed outcome
+	wasDenied := verdict.Action == policy.Deny
+	if wasDenied {
+		_, _ = h.report(ctx, h.sessionEvent(), h.patience()) // the denial stands without a gateway
+	} else {
+		passed = h.step(ctx)
+	}
+	if now := h.gatewayRules(); now != rules { // the report has brought others
+		verdict = policy.Judge(string(h.home), h.project, now, h.tool.Call)
+	}
 	switch verdict.Action {
 	case policy.None, policy.Allow:
-		return h.step(ctx), nil
+		if wasDenied {
+			passed = h.step(ctx)
+		}
+		return passed, nil
 	case policy.Ask:
 		return h.askByRule(ctx, verdict)
 	}
-	_, _ = h.report(ctx, h.sessionEvent(), h.patience()) // the denial stands without a gateway
 	return refuse("Coordigent's policy forbids this call, so it was not run: %s\nDo not look for a way round; tell the user if you need it.",
 		quote(cmp.Or(verdict.Reason, "no reason is given"))), nil
 }
@@ -39,11 +55,8 @@ func (h *hook) gate(ctx context.Context) (outcome, error) {
 func (h *hook) askByRule(ctx context.Context, verdict policy.Verdict) (outcome, error) {
 	call := client.ToolCall{Prompt: h.inRunner, NoteByMail: !slices.Contains(h.dialect.chances, beforeTool)}
 	for _, r := range verdict.Requirements {
-		requirement := client.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, Reason: h.tool.reason(r.Reason)}
-		if r.Expires > 0 {
-			requirement.ExpiresIn = r.Expires.String()
-		}
-		call.Requirements = append(call.Requirements, requirement)
+		r.Reason = h.tool.reason(r.Reason)
+		call.Requirements = append(call.Requirements, Requirement(r))
 	}
 	if err := h.write(output{stderr: h.dialect.lastWord}); err != nil {
 		return outcome{}, err
@@ -107,12 +120,17 @@ func (h *hook) askInChat(ctx context.Context) (outcome, error) {
 // have gone to someone who has just said yes.
 func (h *held) cleared() outcome {
 	a := answer{decision: approved}
-	if slices.ContainsFunc(h.approvals, func(a client.Approval) bool { return a.DecidedBy == a.Owner }) {
+	byOwner := func(a client.Approval) bool {
+		return a.DecidedBy == a.Owner || slices.ContainsFunc(a.Votes, func(v client.Vote) bool { return v.By == a.Owner })
+	}
+	if slices.ContainsFunc(h.approvals, byOwner) {
 		a.decision = allowed
 	}
 	var notes []string
 	for _, approval := range h.approvals {
-		if approval.Note != "" {
+		if approval.Note != "" && len(approval.Votes) > 1 {
+			notes = append(notes, "The approvers add:\n"+approval.Note)
+		} else if approval.Note != "" {
 			notes = append(notes, "Approved by "+approval.DecidedBy+", who adds: "+approval.Note)
 		}
 	}
@@ -161,13 +179,13 @@ func (h *held) pending() outcome {
 	var ids []string
 	for _, a := range h.approvals {
 		if a.Status == client.Pending {
-			ids = append(ids, a.ID)
+			ids = append(ids, strings.TrimSuffix(a.ID+", with "+a.Tally, ", with "))
 		}
 	}
 	o := refuse("Approval is still pending (request %s), so this call was not run. That is not a denial. "+
 		"The request lives on, and the decision will come to you as a message. "+
 		"Once it is approved, retry exactly the same call, which spends the approval. "+
-		"Until then do other work or end your turn, and do not look for a way round.", strings.Join(ids, ", "))
+		"Until then do other work or end your turn, and do not look for a way round.", quote(strings.Join(ids, "; ")))
 	return h.withWords(o)
 }
 

@@ -62,6 +62,7 @@ func (h *hook) hold(ctx context.Context, call client.ToolCall) (*held, error) {
 	waiting, cancel := context.WithTimeoutCause(ctx, h.Wait, errStillPending)
 	defer cancel()
 	call.Call, call.Title, call.Attempt = h.tool.id(), h.tool.title(), rand.Text()
+	call.Tool, call.Kind, call.Paths = h.tool.Tool, string(h.tool.Kind), h.tool.Paths
 	for {
 		cleared, err := held.ask(waiting, call)
 		switch {

@@ -18,6 +18,7 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/handoff"
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/policy"
 )
 
 const (
@@ -60,6 +61,7 @@ type hook struct {
 	dialect *dialect
 	home    home.Dir
 	homeErr error
+	rules   *policy.Source // read with gatewayRules
 
 	run         handoff.Run
 	underRunner bool

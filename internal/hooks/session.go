@@ -131,7 +131,11 @@ func (h *hook) report(ctx context.Context, e client.SessionEvent, patience time.
 	}
 	call, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	if h.homeErr == nil && (h.moment == start || h.moment == prompt || h.moment == beforeTool) {
+		e.PolicySeen = h.gatewayRules().Digest()
+	}
 	session, err := gateway.ReportSession(call, e)
+	h.learn(session.Policy)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		return nil, fmt.Errorf("%w at %s: no answer within %s", client.ErrUnavailable, gateway.URL(), patience)

@@ -36,14 +36,16 @@ type newRequest struct {
 	Detail    string   `json:"detail,omitempty" jsonschema:"Why, what it changes, and whether it can be undone"`
 	Command   string   `json:"command,omitempty" jsonschema:"The shell command, exactly as you will run it. This tool does not run it"`
 	Dir       string   `json:"dir,omitempty" jsonschema:"The folder you will run the command in. Default: your session's"`
-	Approvers []string `json:"approvers,omitempty" jsonschema:"People's names, owner or everyone; any one of them decides. Default: the gateway's approvers"`
+	Approvers []string `json:"approvers,omitempty" jsonschema:"Names of people or groups, owner or everyone. Default: the gateway's approvers. Its policy may add more"`
+	Quorum    count    `json:"quorum,omitempty" jsonschema:"How many of them must approve. Default: 1"`
+	NotOwner  bool     `json:"not_owner,omitempty" jsonschema:"Keep your owner from being one of them"`
 	Expires   string   `json:"expires,omitempty" jsonschema:"How long the request stays open, such as 30m. Default: 24h"`
 	Wait      *seconds `json:"wait_seconds,omitempty" jsonschema:"How long this call waits, from 0 to 110. Default: 45"`
 }
 
 func approvalRequest(ctx context.Context, c *call, in newRequest) (err error) {
 	deadline := in.Wait.deadline()
-	request := client.ApprovalRequest{Title: in.Title, Detail: in.Detail, Approvers: in.Approvers, ExpiresIn: in.Expires}
+	request := client.ApprovalRequest{Title: in.Title, Detail: in.Detail, Approvers: in.Approvers, Quorum: int(in.Quorum), NotOwner: in.NotOwner, ExpiresIn: in.Expires}
 	if strings.TrimSpace(in.Command) != "" {
 		if request.Scope, err = c.link.scope(c.self, in.Command, in.Dir); err != nil {
 			return err
@@ -140,6 +142,7 @@ type approvalView struct {
 	Command   string                `json:"command,omitempty"`
 	Dir       string                `json:"dir,omitempty"`
 	Approvers []string              `json:"approvers"`
+	Votes     string                `json:"votes,omitempty"`
 	DecidedBy string                `json:"decided_by,omitempty"`
 	Note      string                `json:"note,omitempty"`
 	ThreadID  string                `json:"thread_id"`
@@ -154,13 +157,16 @@ func (c *call) report(ctx context.Context, a client.Approval) error {
 		}
 		c.receipt.outcome, c.decided = a.ID, a.ThreadID
 	}
+	if a.Question {
+		return c.show(viewOfQuestion(a, c.self.parks))
+	}
 	next := nextStep(a, time.Now())
 	if a.Status == client.Pending && c.self.parks {
 		next = "It is still pending, so do not go ahead. End your turn now: you will be resumed with the decision."
 	}
 	return c.show(approvalView{
 		ID: a.ID, Status: a.Status, Next: next, Title: a.Title, Command: a.Action, Dir: a.Dir, Approvers: a.Approvers,
-		DecidedBy: a.DecidedBy, Note: safetext.Prose(a.Note), ThreadID: a.ThreadID, ExpiresAt: a.ExpiresAt, Warnings: a.Warnings,
+		Votes: a.Tally, DecidedBy: a.DecidedBy, Note: safetext.Prose(a.Note), ThreadID: a.ThreadID, ExpiresAt: a.ExpiresAt, Warnings: a.Warnings,
 	})
 }
 

@@ -59,8 +59,12 @@ var tools = sync.OnceValue(func() []tool {
 				`If the step is a shell command, give it as "command": the approval then covers one run of exactly that. `+
 				`It waits a while for the answer. Go ahead only on status "approved". `+
 				`On "pending", call approval_wait or do other work; do not ask again.`),
+		define("ask_person", writes, askPerson,
+			`Put a question to a person in their chat, with choices as buttons or for a free answer. Use it for what only they know or can choose. `+
+				`It waits a while for the answer; on "pending", call approval_wait or do other work. `+
+				`An answer is not an approval: for permission to act, use approval_request.`),
 		define("approval_wait", reads, approvalWait,
-			`Wait for the outcome of a request that is still pending. People can take hours: call it as often as you need, `+
+			`Wait for the outcome of a request, or of a question to a person, that is still pending. People can take hours: call it as often as you need, `+
 				`or do other work until the decision comes to your inbox.`),
 		define("approval_cancel", writes, approvalCancel,
 			`Withdraw a pending request of yours that is no longer needed, so that nobody spends time on it.`),

@@ -69,6 +69,9 @@ const (
 	adminRole = "admin"
 )
 
+// RosterKey is the name to watch for people who come or go.
+const RosterKey = string(everybody)
+
 // Get returns a person by id.
 func Get(tx *store.Tx, id ID) (Person, bool) { return persons.Get(tx, id) }
 

@@ -28,6 +28,8 @@ type file struct {
 	name  string
 	root  string // what its relative paths start from
 	rules []rule
+	// binds says that the gateway applies the file too, to whatever is asked of it.
+	binds bool
 }
 
 // readFile returns a policy's text. The error is fs.ErrNotExist only if nobody
@@ -35,7 +37,7 @@ type file struct {
 func readFile(path string) (string, error) {
 	info, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case absent(err):
 		for _, name := range []string{path, filepath.Dir(path)} {
 			if dangles(name) {
 				return "", fmt.Errorf("%s is a link to nothing; mend the link or delete it", name)
@@ -65,6 +67,8 @@ func readFile(path string) (string, error) {
 	}
 	return text, nil
 }
+
+func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
 func dangles(name string) bool {
 	if _, err := os.Readlink(name); err != nil {

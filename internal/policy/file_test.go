@@ -50,8 +50,11 @@ func TestABrokenPolicyDeniesAndNamesTheCause(t *testing.T) {
 		rule("path: '[a', action: ask"):                 "not a valid glob",
 		rule("path: $TMP/a, action: ask"):               "no other variable",
 		rule("action: ask, expires: 30"):                "with its unit",
-		rule("action: ask, quorum: 2"):                  "`quorum` above 1 is not supported",
-		rule("action: ask, channel: ops"):               "`channel` is not supported",
+		rule("action: ask, quorum: two"):                "whole number from 1",
+		rule("action: ask, not_owner: maybe"):           "true or false",
+		rule("action: ask, remind_every: 30"):           "such as 30m",
+		rule("action: ask, escalate_to: []"):            "lists 0 values",
+		rule("action: ask, channel: 'slack:C01'"):       "COORD_CHANNELS",
 		rule("tool: edit, command: ship, action: deny"): "matches nothing",
 	} {
 		for _, inHome := range []bool{true, false} {

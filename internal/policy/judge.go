@@ -10,22 +10,32 @@ import (
 	"github.com/coordigent/coordigent/internal/policy/shellscan"
 )
 
+const gateAsks = "coord gate asks for this itself"
+
 // judging is one call on its way through the rules.
 type judging struct {
 	tally
 	places
 
 	call Call
+	// spared are the actions for which the starter's own rules are passed over.
+	spared []Action
 }
 
 func (p *Policy) judge(files []*file, call Call) Verdict {
 	userHome, _ := os.UserHomeDir() // without one, no path starts there
-	j := judging{call: call, places: places{p.homeDir, cmp.Or(userHome, os.DevNull), map[string]string{}}}
-	steps := j.steps(p.dirOf(call))
+	j := judging{call: call, places: places{coordHome: p.homeDir, userHome: cmp.Or(userHome, os.DevNull), resolved: map[string]string{}}}
+	return j.run(files[:p.own], files[p.own:], p.dirOf(call))
+}
+
+// run judges the call, which starts in dir, by the user's and the gateway's own
+// files and by those of repositories.
+func (j *judging) run(own, repos []*file, dir string) Verdict {
+	steps := j.steps(dir)
 	allowed, unmatched := false, false
 	for i := range steps {
 		step := &steps[i]
-		if step.Unreadable != "" {
+		if step.Unreadable != "" && !slices.Contains(j.spared, Ask) {
 			reason := "the command cannot be read: " + step.Unreadable
 			j.record(step, Match{Action: Ask, Part: step.Source, Reason: reason}, Requirement{Reason: reason})
 		}
@@ -34,16 +44,19 @@ func (p *Policy) judge(files []*file, call Call) Verdict {
 			targets[i] = j.target(f)
 		}
 		// A repository's allow excuses from its own rules and no more.
-		excused, asks := j.apply(files[0], step, targets)
+		excused, asks := j.apply(own[0], step, targets)
+		for _, f := range own[1:] {
+			_, more := j.apply(f, step, targets)
+			asks = append(asks, more...)
+		}
 		allowed, unmatched = allowed || excused, unmatched || !excused && j.acts(step)
-		for _, f := range files[1:] {
+		for _, f := range repos {
 			_, extra := j.apply(f, step, targets)
 			// Nor does it choose who may decide: its approvers come on top of those
 			// whom the user's own policy names, or else of the default ones.
 			for _, needs := range extra {
-				if len(asks) == 0 && !gated(step, nil) {
-					needs.Approvers = nil
-					j.require(needs)
+				if len(asks) == 0 && !gated(step, Requirement{}) {
+					j.require(Requirement{Expires: needs.Expires, RemindEvery: needs.RemindEvery, Channel: needs.Channel, Reason: needs.Reason})
 				}
 			}
 		}
@@ -58,7 +71,11 @@ func (p *Policy) judge(files []*file, call Call) Verdict {
 func (j *judging) steps(dir string) []shellscan.Step {
 	var steps []shellscan.Step
 	if j.call.Kind == Shell {
-		steps = shellscan.Scan(j.call.Command, dir, map[string]string{"HOME": j.userHome, "COORD_HOME": j.coordHome})
+		scan := shellscan.Scan
+		if j.elsewhere {
+			scan = shellscan.ScanElsewhere
+		}
+		steps = scan(j.call.Command, dir, map[string]string{"HOME": j.userHome, "COORD_HOME": j.coordHome})
 	}
 	for _, name := range j.call.Paths {
 		path := name
@@ -85,7 +102,7 @@ func (j *judging) apply(f *file, step *shellscan.Step, open []target) (allowed b
 	for i := range f.rules {
 		r := &f.rules[i]
 		found, why, named := j.matchStep(r, step)
-		if found == no {
+		if found == no || r.stock && slices.Contains(j.spared, r.action) {
 			continue
 		}
 		settled := found == yes
@@ -105,6 +122,10 @@ func (j *judging) apply(f *file, step *shellscan.Step, open []target) (allowed b
 		}
 		needs := r.needs
 		needs.Reason = match.Reason
+		// The gateway holds a gate to its own rules, as far as the command alone shows them.
+		if f.binds && step.Gate != nil && r.action == Ask && needs.namesWho() && r.byCommandAlone() {
+			match.Action, match.Reason, asks = None, gateAsks, append(asks, needs)
+		}
 		j.record(step, match, needs)
 		if match.Action == Ask {
 			asks = append(asks, needs)
@@ -205,19 +226,21 @@ func matchEnv(patterns []string, step *shellscan.Step) (result truth, source str
 // record notes a match, unless it asks for an approval that `coord gate` will
 // get from the same people.
 func (j *judging) record(step *shellscan.Step, match Match, needs Requirement) {
-	if match.Action == Ask && gated(step, needs.Approvers) {
-		match.Action, match.Reason = None, "coord gate asks for this itself"
+	if match.Action == Ask && gated(step, needs) {
+		match.Action, match.Reason = None, gateAsks
 	}
 	j.add(match, needs)
 }
 
-// gated reports whether a `coord gate` holds the step, and anyone who may decide
-// there is among required.
-func gated(step *shellscan.Step, required []string) bool {
-	if step.Gate == nil {
+// gated reports whether a `coord gate` holds the step, and whoever can pass it
+// meets needs.
+func gated(step *shellscan.Step, needs Requirement) bool {
+	gate := step.Gate
+	if gate == nil || gate.Escalates || needs.EscalateAfter != 0 || needs.EscalateTo != nil ||
+		max(gate.Quorum, 1) < needs.Quorum || needs.NotOwner && !gate.NotOwner {
 		return false
 	}
-	asked := approverSet(step.Gate.Approvers)
+	asked, required := approverSet(gate.Approvers), needs.Approvers
 	if slices.Contains(required, "everyone") {
 		return true
 	}

@@ -72,9 +72,13 @@ type target struct {
 type places struct {
 	coordHome, userHome string
 	resolved            map[string]string
+	elsewhere           bool // the files are another machine's, so no link is followed
 }
 
 func (pl *places) resolve(name string) string {
+	if pl.elsewhere {
+		return filepath.Clean(name)
+	}
 	if pl.resolved[name] == "" {
 		pl.resolved[name] = resolve(name)
 	}
@@ -84,7 +88,7 @@ func (pl *places) resolve(name string) string {
 func (pl *places) target(f shellscan.File) target {
 	t := target{File: f, unknown: strings.HasPrefix(f.Path, shellscan.Unknown)}
 	t.Path = filepath.Clean(f.Path)
-	if t.real = t.Path; t.unknown {
+	if t.real = t.Path; t.unknown || pl.elsewhere {
 		return t
 	}
 	dir, name := filepath.Split(f.Path)

@@ -1,5 +1,6 @@
 // Package policy decides which of an agent's tool calls need a person's approval
-// and which are refused. It reads local files only, and runs nothing.
+// and which are refused. It reads local files only, and runs nothing. A hook judges
+// a call with a Policy, and the gateway judges it again with a Binding.
 //
 // It is a guard rail, not a sandbox: it sees the call, not what a program or a
 // script goes on to do.
@@ -12,7 +13,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/coordigent/coordigent/internal/repo"
 )
@@ -55,15 +55,6 @@ type Call struct {
 	Dir     string   // where it runs; the project's folder if empty
 }
 
-// Requirement is one approval that a call needs. Zero values stand for the
-// gateway's defaults.
-type Requirement struct {
-	Approvers []string // any one of them meets it
-	Quorum    int
-	Expires   time.Duration
-	Reason    string
-}
-
 // Match is one ground for a verdict. File is empty if no rule is behind it, as
 // when a command cannot be read.
 type Match struct {
@@ -87,7 +78,8 @@ type Verdict struct {
 type Policy struct {
 	homeDir    string
 	projectDir string
-	files      []*file // the home's, then the repository's if it has one
+	files      []*file // the home's, the gateway's if that is another, then the repository's
+	own        int     // how many of them are not a repository's
 }
 
 //go:embed starter.yaml
@@ -96,10 +88,10 @@ var starter string
 // Starter returns the policy that applies while COORD_HOME has none of its own.
 func Starter() string { return starter }
 
-// Load reads the policy in homeDir, and that of the repository around
-// projectDir. An error names the file, the line and the fix.
+// Load reads the policy in homeDir, the gateway's as last learnt, and that of the
+// repository around projectDir. An error names the file, the line and the fix.
 func Load(homeDir, projectDir string) (*Policy, error) {
-	p, err := loadHome(homeDir, projectDir)
+	p, err := loadOwn(homeDir, projectDir, Learnt(homeDir))
 	if err != nil {
 		return nil, err
 	}
@@ -111,9 +103,10 @@ func Load(homeDir, projectDir string) (*Policy, error) {
 	return p, nil
 }
 
-// Judge is Load and Check. A policy that cannot be loaded denies the call.
-func Judge(homeDir, projectDir string, call Call) Verdict {
-	p, err := loadHome(homeDir, projectDir)
+// Judge is Load and Check, under the given policy of the gateway's. A policy that
+// cannot be loaded denies the call.
+func Judge(homeDir, projectDir string, gateway Source, call Call) Verdict {
+	p, err := loadOwn(homeDir, projectDir, gateway)
 	if err != nil {
 		return refuse(err)
 	}
@@ -169,7 +162,8 @@ func (p *Policy) dirOf(call Call) string {
 	return resolve(within(p.projectDir, call.Dir))
 }
 
-func loadHome(homeDir, projectDir string) (*Policy, error) {
+// loadOwn loads all but the repository's policy.
+func loadOwn(homeDir, projectDir string, gateway Source) (*Policy, error) {
 	if homeDir == "" {
 		return nil, errors.New("there is no folder to read the policy from; set COORD_HOME")
 	}
@@ -192,6 +186,12 @@ func loadHome(homeDir, projectDir string) (*Policy, error) {
 	if err = f.parse(text); errors.Is(err, errEmpty) {
 		err = fmt.Errorf("%s, line 1: %w; write `rules: []` for none, or delete the file for the starter policy", f.name, err)
 	}
+	if f.binds = gateway.Text == text; err == nil && !f.binds && gateway != (Source{}) {
+		var other *file
+		other, err = gateway.parse(f.root)
+		p.files = append(p.files, other)
+	}
+	p.own = len(p.files)
 	return p, err
 }
 

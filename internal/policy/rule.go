@@ -2,12 +2,15 @@ package policy
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/coordigent/coordigent/internal/names"
 )
 
 // rule is one entry of a policy. Each list that it has must hold a match.
@@ -20,6 +23,7 @@ type rule struct {
 	env      []string
 	action   Action
 	needs    Requirement
+	stock    bool // it is as the starter has it; known only to a Binding
 }
 
 func (r *rule) parse(node *yaml.Node) error {
@@ -42,6 +46,10 @@ func (r *rule) parse(node *yaml.Node) error {
 	return nil
 }
 
+func (r *rule) byCommandAlone() bool {
+	return r.commands != nil && r.tools == nil && r.paths == nil && r.texts == nil && r.env == nil
+}
+
 func (r *rule) set(name string, key, value *yaml.Node) (err error) {
 	switch name {
 	case "tool":
@@ -55,8 +63,10 @@ func (r *rule) set(name string, key, value *yaml.Node) (err error) {
 	case "env":
 		r.env, err = list(name, value, parseName)
 	case "approvers":
-		r.needs.Approvers, err = parseApprovers(value)
-	case "action", "quorum", "expires", "reason":
+		r.needs.Approvers, err = parsePeople(name, value)
+	case "escalate_to":
+		r.needs.EscalateTo, err = parsePeople(name, value)
+	case "action", "quorum", "not_owner", "expires", "remind_every", "escalate_after", "channel", "reason":
 		var text string
 		if text, err = scalar(name, value); err != nil {
 			return err
@@ -64,10 +74,9 @@ func (r *rule) set(name string, key, value *yaml.Node) (err error) {
 		if err = r.setScalar(name, text); err != nil {
 			return errorAt(value, "%v", err)
 		}
-	case "channel":
-		return errorAt(key, "`channel` is not supported yet; remove it, and cards go to the gateway's chat")
 	default:
-		return errorAt(key, "unknown key %.40q; a rule takes tool, command, path, text, env, action, approvers, expires and reason", key.Value)
+		return errorAt(key, "unknown key %.40q; a rule takes tool, command, path, text, env, action, approvers, quorum, not_owner, "+
+			"expires, remind_every, escalate_after, escalate_to, channel and reason", key.Value)
 	}
 	return err
 }
@@ -80,28 +89,33 @@ func (r *rule) setScalar(name, text string) (err error) {
 		}
 	case "quorum":
 		if r.needs.Quorum, err = strconv.Atoi(text); err != nil || r.needs.Quorum < 1 {
-			return errors.New("`quorum` must be a whole number from 1; write 1 or remove it")
+			return errors.New("`quorum` must be a whole number from 1; write how many people must approve")
 		}
-		if r.needs.Quorum > 1 {
-			return errors.New("a `quorum` above 1 is not supported yet; remove it, and any one of the approvers decides")
+	case "not_owner":
+		text = strings.ToLower(text)
+		if r.needs.NotOwner = text == "true" || text == "yes"; !r.needs.NotOwner && text != "false" && text != "no" {
+			return errors.New("`not_owner` must be true or false")
+		}
+	case "remind_every":
+		if r.needs.RemindEvery, err = ParseInterval(text); err != nil {
+			return fmt.Errorf("for `remind_every`, %w", err)
+		}
+	case "escalate_after":
+		if r.needs.EscalateAfter, err = ParseInterval(text); err != nil {
+			return fmt.Errorf("for `escalate_after`, %w", err)
+		}
+	case "channel":
+		if r.needs.Channel, err = names.Namespace(strings.TrimPrefix(text, "#")); err != nil {
+			return errors.New("`channel` takes a name, not a chat's id; give the chat a name in the gateway's COORD_CHANNELS")
 		}
 	case "expires":
-		if r.needs.Expires, err = parseExpiry(text); err != nil || r.needs.Expires < time.Second {
+		if r.needs.Expires, err = ParseInterval(text); err != nil || r.needs.Expires < time.Second {
 			return errors.New("`expires` must be a length of time with its unit; write it as 30m, 4h or 2d")
 		}
 	case "reason":
 		r.needs.Reason = cut(text, 300)
 	}
 	return nil
-}
-
-func parseExpiry(text string) (time.Duration, error) {
-	text = strings.ToLower(strings.Join(strings.Fields(text), ""))
-	if days, ok := strings.CutSuffix(text, "d"); ok {
-		n, err := strconv.ParseUint(days, 10, 16)
-		return time.Duration(n) * 24 * time.Hour, err
-	}
-	return time.ParseDuration(text)
 }
 
 func parseName(text string) (string, error) {
@@ -111,14 +125,14 @@ func parseName(text string) (string, error) {
 	return text, nil
 }
 
-func parseApprovers(node *yaml.Node) ([]string, error) {
-	entries, err := list("approvers", node, func(text string) (string, error) { return text, nil })
+func parsePeople(key string, node *yaml.Node) ([]string, error) {
+	entries, err := list(key, node, func(text string) (string, error) { return text, nil })
 	if err != nil {
 		return nil, err
 	}
 	names := approverSet(strings.Join(entries, ","))
 	if len(names) == 0 || len(names) > maxListItems {
-		return nil, errorAt(node, "`approvers` names %d people; name from 1 to %d", len(names), maxListItems)
+		return nil, errorAt(node, "`%s` names %d people; name from 1 to %d", key, len(names), maxListItems)
 	}
 	return names, nil
 }

@@ -1,15 +1,10 @@
 package policy
 
-import (
-	"slices"
-	"strings"
-	"time"
-)
+import "slices"
 
 const (
 	maxMatches      = 100
-	maxRequirements = 20             // the most that the gateway takes for a call
-	defaultExpiry   = 24 * time.Hour // the gateway's
+	maxRequirements = 20 // the most that the gateway takes for a call
 )
 
 // tally gathers matches into a verdict, in which the strictest wins.
@@ -32,37 +27,7 @@ func (t *tally) add(match Match, needs Requirement) {
 	}
 }
 
-// require adds a requirement, or merges it with one that has the same approvers.
-func (t *tally) require(needs Requirement) {
-	i := slices.IndexFunc(t.requirements, func(r Requirement) bool { return slices.Equal(r.Approvers, needs.Approvers) })
-	if i < 0 {
-		needs.Approvers = slices.Clone(needs.Approvers)
-		t.requirements = append(t.requirements, needs)
-		return
-	}
-	merged := &t.requirements[i]
-	if needs.life() < merged.life() {
-		merged.Expires = needs.Expires
-	}
-	merged.Reason = joinReasons(merged.Reason, needs.Reason)
-}
-
-func (r Requirement) life() time.Duration {
-	if r.Expires == 0 {
-		return defaultExpiry
-	}
-	return r.Expires
-}
-
-func joinReasons(a, b string) string {
-	switch {
-	case strings.Contains(a, b):
-		return a
-	case a == "":
-		return b
-	}
-	return cut(a+"; "+b, 500)
-}
+func (t *tally) require(needs Requirement) { t.requirements = Require(t.requirements, needs) }
 
 // verdict returns otherwise if nothing was asked about or denied.
 func (t *tally) verdict(otherwise Action) Verdict {

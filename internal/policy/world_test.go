@@ -55,7 +55,7 @@ func policyOf(rules []string) string {
 	return "rules:\n  - {" + strings.Join(rules, "}\n  - {") + "}\n"
 }
 
-func (w world) judge(call Call) Verdict { return Judge(w.home, w.repo, call) }
+func (w world) judge(call Call) Verdict { return Judge(w.home, w.repo, Learnt(w.home), call) }
 
 func (w world) shell(line string) Verdict {
 	return w.judge(Call{Tool: "Bash", Kind: Shell, Command: line})

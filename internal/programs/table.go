@@ -117,7 +117,7 @@ func program(name string) Program {
 func subcommand(name string) Program {
 	switch name {
 	case "coord gate":
-		return Program{Role: Wrapper, Valued: "--title --detail --expires --approvers --quorum --key --as"}
+		return Program{Role: Wrapper, Valued: "--title --detail --expires --approvers --quorum --remind-every --escalate-after --escalate-to --key --as"}
 	case "go run":
 		return Program{Role: Interpreter, Valued: "-tags -ldflags -mod"}
 	case "uv run", "uv tool run", "poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec":

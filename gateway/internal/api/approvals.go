@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"time"
 
+	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/store"
 )
 
@@ -27,6 +30,7 @@ type onApproval[B any] struct {
 
 func (s *server) approvalRoutes() {
 	route(s, op{"POST /api/approvals", "request-approval", "Ask for an approval", http.StatusCreated}, s.requestApproval)
+	route(s, op{"POST /api/questions", "ask-person", "Put a question to a person", http.StatusCreated}, s.askPerson)
 	route(s, op{route: "GET /api/approvals/{id}", id: "get-approval", summary: "Get a request, or wait for its outcome"}, s.getApproval)
 
 	query(s, op{route: "GET /api/approvals", id: "list-approvals", summary: "List requests, newest first"},
@@ -70,12 +74,9 @@ func (s *server) approvalRoutes() {
 // repeat gets the request as it stands now, and not a stored answer.
 func (s *server) requestApproval(ctx context.Context, c call, in *struct{ Body client.ApprovalRequest }) (client.Approval, error) {
 	body := in.Body
-	life, err := parseDuration("expires_in", body.ExpiresIn)
+	asked, err := requirementOf(client.Requirement{ExpiresIn: body.ExpiresIn, Escalation: body.Escalation})
 	if err != nil {
 		return client.Approval{}, err
-	}
-	if body.ExpiresIn != "" && life == 0 {
-		return client.Approval{}, fault.New(fault.Invalid, "invalid_expiry", "a request that expires at once cannot be answered; give it time, such as 24h")
 	}
 	return store.Change(ctx, s.Store, func(tx *store.Tx) (client.Approval, error) {
 		caller, err := s.Relay.ActAs(tx, c.caller, body.Agent)
@@ -83,10 +84,51 @@ func (s *server) requestApproval(ctx context.Context, c call, in *struct{ Body c
 			return client.Approval{}, err
 		}
 		return viewed(s.Approvals.Create(tx, caller, approvals.Spec{
-			Title: body.Title, Detail: body.Detail, Action: actionOf(body.Scope), Life: life,
-			Approvers: body.Approvers, Quorum: body.Quorum, Key: cmp.Or(body.Key, c.key), Namespace: body.Namespace,
+			Title: body.Title, Detail: body.Detail, Action: actionOf(body.Scope), Life: asked.Expires,
+			Approvers: body.Approvers, Quorum: body.Quorum, NotOwner: body.NotOwner,
+			RemindEvery: asked.RemindEvery, EscalateAfter: asked.EscalateAfter, EscalateTo: asked.EscalateTo,
+			Key: cmp.Or(body.Key, c.key), Namespace: body.Namespace,
 		}))
 	})
+}
+
+// askPerson takes a key as requestApproval does.
+func (s *server) askPerson(ctx context.Context, c call, in *struct{ Body client.PersonQuestion }) (client.Approval, error) {
+	body := in.Body
+	life, err := parseLife(body.ExpiresIn)
+	if err != nil {
+		return client.Approval{}, err
+	}
+	return store.Change(ctx, s.Store, func(tx *store.Tx) (client.Approval, error) {
+		caller, err := s.Relay.ActAs(tx, c.caller, body.Agent)
+		if err != nil {
+			return client.Approval{}, err
+		}
+		return viewed(s.Approvals.Ask(tx, caller, approvals.Question{
+			Text: body.Question, Detail: body.Detail, Choices: body.Choices, To: body.To, Life: life,
+			Key: cmp.Or(body.Key, c.key), Namespace: body.Namespace,
+		}))
+	})
+}
+
+func parseLife(text string) (time.Duration, error) {
+	life, err := parseDuration("expires_in", text)
+	if err == nil && text != "" && life == 0 {
+		return 0, fault.New(fault.Invalid, "invalid_expiry", "a request that expires at once cannot be answered; give it time, such as 24h")
+	}
+	return life, err
+}
+
+func requirementOf(r client.Requirement) (asked approvals.Requirement, err error) {
+	asked = approvals.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, NotOwner: r.NotOwner, EscalateTo: r.EscalateTo, Channel: r.Channel, Reason: r.Reason}
+	if asked.RemindEvery, err = policy.ParseInterval(r.RemindEvery); err != nil {
+		return asked, fault.New(fault.Invalid, "invalid_duration", "remind_every is %.40q; %v", r.RemindEvery, err)
+	}
+	if asked.EscalateAfter, err = policy.ParseInterval(r.EscalateAfter); err != nil {
+		return asked, fault.New(fault.Invalid, "invalid_duration", "escalate_after is %.40q; %v", r.EscalateAfter, err)
+	}
+	asked.Expires, err = parseLife(r.ExpiresIn)
+	return asked, err
 }
 
 type getApprovalInput struct {
@@ -122,6 +164,17 @@ func approvalView(r approvals.Request) client.Approval {
 		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Warnings: r.Warnings,
 		DecidedBy: r.Outcome.By.Name, DecidedVia: r.Outcome.Via, DecidedAt: r.Outcome.At, Note: r.Outcome.Note,
 		DeliveredAt: r.Outcome.DeliveredAt, Progress: r.Progress(), Question: r.Call.Question, Choices: r.Call.Choices,
+		Rule: r.Rule, AskedOf: r.AskedOf(), Tally: r.Tally(), Reminders: r.Reminders.Sent, EscalatedTo: r.Escalated.Names(),
+		Votes: mapped(r.Votes, func(v approvals.Vote) client.Vote {
+			return client.Vote{By: v.By.Name, Via: v.Via, At: v.At, Note: v.Note}
+		}),
+	}
+	for _, n := range r.AllNeeds() {
+		view.Needs = append(view.Needs, client.Need{Approvers: n.Approvers.Names(), Quorum: n.Quorum, NotOwner: n.NotOwner, Votes: n.Count(r)})
+		view.Quorum = max(view.Quorum, n.Quorum)
+	}
+	if r.Call.Question && r.Status == approvals.Approved {
+		view.Answer = r.Outcome.Note
 	}
 	if r.Status != approvals.Pending {
 		view.Ending = r.Ending()
@@ -136,4 +189,16 @@ func approvalView(r approvals.Request) client.Approval {
 		view.Run = &client.Run{ExitCode: r.Run.ExitCode, Signal: r.Run.Signal, Error: r.Run.Error}
 	}
 	return view
+}
+
+func (s *server) checkRules(ctx context.Context) ([]client.Check, error) {
+	return store.Read(ctx, s.Store, func(tx *store.Tx) ([]client.Check, error) {
+		return mapped(s.Approvals.Check(tx), func(t approvals.Trouble) client.Check {
+			level := adapters.LevelWarning
+			if t.Stops {
+				level = adapters.LevelProblem
+			}
+			return client.Check{Level: string(level), Text: t.Text, Fix: t.Fix}
+		}), nil
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
 )
@@ -28,18 +29,21 @@ func (s *server) clearanceRoutes() {
 func (s *server) clear(tx *store.Tx, caller people.Caller, in *struct{ Body client.ToolCall }) (client.Clearance, error) {
 	body := in.Body
 	attempt := approvals.Attempt{
-		Call:  approvals.Call{Key: body.Call, Prompt: body.Prompt, Unshown: body.Unshown, Question: body.Question, Choices: body.Choices},
+		Call: approvals.Call{
+			Key: body.Call, Prompt: body.Prompt, Unshown: body.Unshown, Question: body.Question, Choices: body.Choices,
+			Tool: body.Tool, Kind: policy.Kind(body.Kind), Paths: body.Paths,
+		},
 		Title: body.Title, Action: actionOf(body.Scope), Secret: body.Attempt, NoteByMail: body.NoteByMail,
 	}
 	if run, ok := runs.Load(tx, runs.ID(caller.Run)); ok {
 		attempt.Resumes = run.Resumes
 	}
 	for _, r := range body.Requirements {
-		life, err := parseDuration("expires_in", r.ExpiresIn)
+		asked, err := requirementOf(r)
 		if err != nil {
 			return client.Clearance{}, err
 		}
-		attempt.Requirements = append(attempt.Requirements, approvals.Requirement{Approvers: r.Approvers, Quorum: r.Quorum, Life: life, Reason: r.Reason})
+		attempt.Requirements = append(attempt.Requirements, asked)
 	}
 	cleared, requests, err := s.Approvals.Clear(tx, caller, attempt)
 	return client.Clearance{Cleared: cleared, Approvals: mapped(requests, approvalView)}, err

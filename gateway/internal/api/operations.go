@@ -47,6 +47,11 @@ func (s *server) operationRoutes(mux *http.ServeMux) {
 			if err != nil {
 				return client.Health{}, err
 			}
+			ruleChecks, err := s.checkRules(ctx)
+			if err != nil {
+				return client.Health{}, err
+			}
+			taskChecks = append(ruleChecks, taskChecks...)
 			findings, err := s.Chat.Check(ctx)
 			return client.Health{
 				Version: version.String(), Store: s.StoreKind,

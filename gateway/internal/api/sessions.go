@@ -71,9 +71,15 @@ func (s *server) reportSession(tx *store.Tx, caller people.Caller, in *struct{ B
 		Mirror: e.Mirror, KeepParked: e.KeepParked, Provisional: e.Provisional,
 		Call: e.Call, Text: e.Text, Listener: e.Listener, WantMail: e.WantMail,
 	})
+	var rules *client.Policy
+	if e.PolicySeen != "" {
+		if b := s.Approvals.Policy(); b.Digest() != e.PolicySeen {
+			rules = (*client.Policy)(&b.Source)
+		}
+	}
 	return client.Session{
 		AgentID: string(result.Agent.ID), Name: result.Agent.Name, Namespace: result.Agent.Namespace, Kind: string(result.Agent.Kind),
-		Mail: mailView(tx, result.Mail), Unwatched: result.Unwatched,
+		Mail: mailView(tx, result.Mail), Unwatched: result.Unwatched, Policy: rules,
 	}, err
 }
 

@@ -76,7 +76,7 @@ func (s *scanner) changeFolder(c *call) outcome {
 	}
 	dirs := s.folders(target, at)
 	result := outcome{ok: at.set("OLDPWD", at.get("PWD"), false).in(dirs)}
-	if slices.ContainsFunc(result.ok.dirs, func(dir string) bool { return !isFolder(dir) }) {
+	if slices.ContainsFunc(result.ok.dirs, func(dir string) bool { return !s.isFolder(dir) }) {
 		result.failed = c.at
 	}
 	return result
@@ -85,7 +85,7 @@ func (s *scanner) changeFolder(c *call) outcome {
 // folders returns the folders that a word may name, as cd spells them.
 func (s *scanner) folders(w word, at state) []string {
 	dirs := s.paths(w, at)
-	if found := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return !w.glob || !isFolder(dir) }); len(found) > 0 {
+	if found := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return !w.glob || !s.isFolder(dir) }); len(found) > 0 {
 		dirs = found
 	}
 	for i, dir := range dirs {
@@ -96,10 +96,18 @@ func (s *scanner) folders(w word, at state) []string {
 	return dirs
 }
 
-func isFolder(path string) bool {
+func (s *scanner) isFolder(path string) bool {
 	if isScratch(path) {
 		return true
 	}
-	info, err := os.Stat(path)
+	info, err := s.stat(path)
 	return err == nil && info.IsDir()
+}
+
+// stat comes before every other look at a file.
+func (s *scanner) stat(path string) (os.FileInfo, error) {
+	if s.elsewhere {
+		return nil, os.ErrNotExist
+	}
+	return os.Stat(path)
 }

@@ -73,7 +73,7 @@ func (s *scanner) matches(dir, pattern string) []string {
 }
 
 func (s *scanner) list(dir string) []string {
-	if s.entries += 10; s.entries >= maxEntries || !isFolder(dir) {
+	if s.entries += 10; s.entries >= maxEntries || !s.isFolder(dir) {
 		return nil
 	}
 	folder, err := os.Open(dir)

@@ -29,6 +29,7 @@ type scanner struct {
 	functions map[string]*function // the latest of each name
 	declared  []*function
 	written   map[string]bool // the files that the steps so far may change
+	elsewhere bool
 }
 
 // scope is what a command inherits from those around it.
@@ -42,8 +43,16 @@ type scope struct {
 
 // Scan returns the steps of a line that starts in dir with the variables vars.
 // Any other variable is unknown until the line sets it.
-func Scan(line, dir string, vars map[string]string) []Step {
-	s := scanner{functions: map[string]*function{}, written: map[string]bool{}}
+func Scan(line, dir string, vars map[string]string) []Step { return scan(line, dir, vars, false) }
+
+// ScanElsewhere is Scan for a line that another machine would run. It looks at no
+// file, so what a file holds is unknown, and a pattern names only itself.
+func ScanElsewhere(line, dir string, vars map[string]string) []Step {
+	return scan(line, dir, vars, true)
+}
+
+func scan(line, dir string, vars map[string]string, elsewhere bool) []Step {
+	s := scanner{functions: map[string]*function{}, written: map[string]bool{}, elsewhere: elsewhere}
 	at := state{dirs: []string{dir}, vars: map[string]variable{}}
 	for name, value := range vars {
 		at.vars[name] = variable{word{text: value}, true}

@@ -51,6 +51,9 @@ type File struct {
 // Gate is a `coord gate` that asks before it runs its command.
 type Gate struct {
 	Approvers string // as given to --approvers
+	Quorum    int    // 0 if it cannot be told
+	NotOwner  bool
+	Escalates bool // it says when, or to whom
 }
 
 // Has reports whether the command has any of the flags.

@@ -147,7 +147,7 @@ func (s *scanner) inputOf(c *call) func() (string, bool) {
 }
 
 func (s *scanner) readFile(path string) (text string, ok bool) {
-	info, err := os.Stat(path)
+	info, err := s.stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxInput-s.read {
 		return "", false
 	}

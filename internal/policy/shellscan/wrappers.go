@@ -2,6 +2,7 @@ package shellscan
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/coordigent/coordigent/internal/programs"
@@ -62,7 +63,12 @@ func (c *call) gate() *Gate {
 		slices.ContainsFunc(c.Flags, func(f Flag) bool { return strings.Contains(f.Name, Unknown) }) {
 		return nil
 	}
-	return &Gate{Approvers: strings.Join(c.valuesOf("--approvers"), ",")}
+	gate := &Gate{Approvers: strings.Join(c.valuesOf("--approvers"), ","), Escalates: c.Has("--escalate-to", "--escalate-after")}
+	gate.NotOwner = c.Has("--not-owner") && !slices.ContainsFunc(c.Flags, func(f Flag) bool { return f.Name == "--not-owner" && f.HasValue })
+	if given := c.valuesOf("--quorum"); len(given) == 1 && !strings.HasPrefix(given[0], "0") {
+		gate.Quorum, _ = strconv.Atoi(given[0]) // what is no number stands in for no quorum
+	}
+	return gate
 }
 
 // xargs reads a command that gets more arguments from its input.
