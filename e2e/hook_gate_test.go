@@ -171,11 +171,14 @@ func TestHookNeedsEveryRuleThatMatches(t *testing.T) {
 	s := hookBegin(g, "claude", "--wait", "300ms")
 	const both = hookForce + " && terraform apply"
 
-	// The agent asks ahead for the whole line, of someone whom only one rule names.
+	// The agent asks ahead for the whole line, of someone whom only one rule names,
+	// while the gateway has no rules with which to add the other.
+	setPolicy(g.Shell, "rules: []")
 	ahead := rig.Must(g.Client().Being(s.agent.ID).RequestApproval(rig.Context(t), client.ApprovalRequest{
 		Title: "Tidy up", Scope: client.Scope{Action: both, Dir: s.Dir}, Approvers: []string{"everyone"},
 	}))(t)
 	g.Run("approve", ahead.ID)
+	setPolicy(g.Shell, hookPolicy)
 	s.try(both).answer().is("deny", "pending")
 	asked := s.requests(client.Pending)
 	if len(asked) != 1 || strings.Join(asked[0].Approvers, " ") != "bob" {

@@ -40,8 +40,13 @@ func hookClients() []string { return slices.Sorted(maps.Keys(hookWords)) }
 func hookRepo(shell rig.Shell) rig.Shell {
 	shell.Write(".git/HEAD", "ref: refs/heads/fix-cart\n")
 	shell.Write(".git/config", "[remote \"origin\"]\n\turl = git@example.com:acme/shop.git\n")
-	rig.Shell{TB: shell.TB, Dir: shell.Env["COORD_HOME"]}.Write("policy.yaml", hookPolicy)
+	setPolicy(shell, hookPolicy)
 	return shell
+}
+
+// setPolicy writes the policy of a shell's COORD_HOME.
+func setPolicy(shell rig.Shell, text string) {
+	rig.Shell{TB: shell.TB, Dir: shell.Env["COORD_HOME"]}.Write("policy.yaml", text)
 }
 
 func hookGateway(tb testing.TB, options rig.Options) *rig.Gateway {
