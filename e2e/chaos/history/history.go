@@ -78,6 +78,7 @@ const (
 	Decide   Kind = "decide"
 	Withdraw Kind = "withdraw"
 	Spend    Kind = "spend"
+	Finish   Kind = "report a run"
 	Read     Kind = "read" // by a waiter, or by whoever looks at the chat
 )
 

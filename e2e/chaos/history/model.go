@@ -61,6 +61,10 @@ func (r *Request) step(s state, op Op) (legal bool, after state) {
 			return op.Result == "grant_spent", s
 		}
 		s.spender = op.Attempt
+	case Finish:
+		if s.spender != op.Attempt {
+			return op.Result == "not_spender", s
+		}
 	case expire:
 		if s.Status == Pending {
 			s.Status = Expired

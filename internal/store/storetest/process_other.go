@@ -4,5 +4,5 @@ package storetest
 
 import "os/exec"
 
-// dieWithParent needs a signal that only Linux has.
-func dieWithParent(*exec.Cmd) {}
+// DieWithParent needs a signal that only Linux has.
+func DieWithParent(*exec.Cmd) {}

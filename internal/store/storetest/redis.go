@@ -81,7 +81,7 @@ func (r *Redis) launch() error {
 	out := &serverLog{ready: make(chan struct{})}
 	cmd := exec.Command("redis-server", append([]string{config}, r.args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = r.dir, out, out
-	dieWithParent(cmd)
+	DieWithParent(cmd)
 	if err := cmd.Start(); err != nil {
 		return err
 	}
