@@ -1,7 +1,7 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint
 
-.PHONY: build test test-clients lint bench redis-server
+.PHONY: build test test-clients lint bench chaos chaos-short chaos-mutants redis-server
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -18,11 +18,24 @@ test-clients:
 	go test -tags clients -race -count 1 -parallel 3 -timeout 12m ./e2e/clients/
 
 lint: $(LINT)-$(LINT_VERSION).installed
-	go vet -tags clients ./...
-	$(LINT) run --build-tags clients ./...
+	go vet -tags clients,chaos ./...
+	$(LINT) run --build-tags clients,chaos ./...
 
 bench: redis-server
 	REQUIRE_REDIS=1 go test -run '^$$' -bench . -timeout 30m ./e2e/
+
+# The logs and the history of the latest run are left in chaos.out.
+SEED := 1
+CHAOS = rm -rf chaos.out && mkdir chaos.out && go test -tags chaos -count 1 -v -artifacts -outputdir "$(CURDIR)/chaos.out" ./e2e/chaos/
+
+chaos: redis-server
+	$(CHAOS) -timeout 60m -run Chaos -seed $(SEED)
+
+chaos-short: redis-server
+	$(CHAOS) -timeout 12m -run 'Chaos|PatchesFit' -seed $(SEED) -requests 600 -rounds 1
+
+chaos-mutants: redis-server
+	$(CHAOS) -timeout 60m -run Mutants -seed $(SEED)
 
 redis-server:
 	@sh scripts/need-redis.sh

@@ -12,7 +12,7 @@ import (
 var (
 	seed     = flag.Uint64("seed", 1, "chooses the workload and the faults")
 	requests = flag.Int("requests", 10_200, "how many approvals are asked for")
-	rounds   = flag.Int("rounds", 7, "how often each kind of fault is injected")
+	rounds   = flag.Int("rounds", 8, "how often each kind of fault is injected")
 )
 
 func TestChaos(t *testing.T) {

@@ -26,6 +26,8 @@ const (
 	gatewayCount = 3
 	// agents is how many requests are under way at once.
 	agents = 48
+	// maxExtra bounds the requests that are added to keep the last faults under load.
+	maxExtra = 50_000
 	// patience bounds one request, one fault, or one step of the ending.
 	patience = 3 * time.Minute
 )
@@ -106,7 +108,7 @@ func (r *run) load(t *testing.T, size size, faults []fault, streams []*stream) {
 		working.Go(func() { s.flow(ctx) })
 	}
 	// Some faults need traffic to take effect, so it goes on until the last has.
-	for n := 0; (n < size.requests || !nemesis.done() && n < 4*size.requests) && !r.troubled(); n++ {
+	for n := 0; (n < size.requests || !nemesis.done() && n < size.requests+maxExtra) && !r.troubled(); n++ {
 		nemesis.strike(ctx, n)
 		streams[n%len(streams)].prompt(n / len(streams))
 		next <- n
@@ -119,7 +121,9 @@ func (r *run) load(t *testing.T, size size, faults []fault, streams []*stream) {
 		close(s.due)
 	}
 	working.Wait()
-	nemesis.running.Wait()
+	if nemesis.running.Wait(); !nemesis.done() && !r.troubled() {
+		r.trouble("the requests ran out before the faults")
+	}
 }
 
 func (r *run) newToken(t *testing.T, want client.NewToken) string {
