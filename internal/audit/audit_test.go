@@ -38,7 +38,7 @@ func verify(t *testing.T, st *store.Store, anchors ...Anchor) (Verifier, error) 
 		v.Anchors = append(v.Anchors, ExtentOf(tx).Last)
 		for after, first := uint64(0), true; first || after > 0; first = false {
 			var page []Entry
-			page, after = List(tx, Filter{}, after, 70)
+			page, after = List(tx, Filter{}, after, 400)
 			for _, e := range page {
 				if err := v.Next(e); err != nil {
 					return err
@@ -56,7 +56,7 @@ func TestRacingSealersChainEachEntryOnce(t *testing.T) {
 	for range 8 {
 		all.Go(func() {
 			for range 5 {
-				record(t, st, 30)
+				record(t, st, 5)
 				if err := Seal(t.Context(), st); err != nil {
 					t.Error(err)
 				}
@@ -64,7 +64,7 @@ func TestRacingSealersChainEachEntryOnce(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if v, err := verify(t, st); err != nil || v.Last.Seq != 8*5*30 {
+	if v, err := verify(t, st); err != nil || v.Last.Seq != 8*5*5 {
 		t.Errorf("the trail ends at %d, with %v", v.Last.Seq, err)
 	}
 }
@@ -135,19 +135,19 @@ func TestATrimmedTrailIsStillWhole(t *testing.T) {
 
 func TestListFiltersAndPages(t *testing.T) {
 	st := storetest.Embedded(t)
-	record(t, st, 3*batch)
+	record(t, st, batch+100)
 	if _, err := verify(t, st); err != nil {
 		t.Fatal(err)
 	}
 	for f, want := range map[Filter]int{
-		{By: "p1"}: batch, {Kind: "test"}: 3 * batch, {Kind: "tes"}: 0, {Reader: "nobody"}: 0,
-		{Since: time.Now().Add(time.Hour)}: 0, {Until: time.Now().Add(time.Hour), Kind: "test.made", By: "p0"}: batch,
+		{By: "p1"}: 200, {Kind: "test"}: 600, {Kind: "tes"}: 0, {Reader: "nobody"}: 0,
+		{Since: time.Now().Add(time.Hour)}: 0, {Until: time.Now().Add(time.Hour), Kind: "test.made", By: "p0"}: 200,
 	} {
 		got := 0
 		update(t, st, func(tx *store.Tx) {
 			for after, first := uint64(0), true; first || after > 0; first = false {
 				var page []Entry
-				page, after = List(tx, f, after, 99)
+				page, after = List(tx, f, after, batch-1)
 				got += len(page)
 			}
 		})

@@ -114,13 +114,7 @@ func wrap(text string, room int) []string {
 	var lines []string
 	for line := range strings.Lines(safetext.Prose(text)) {
 		line = strings.TrimRight(line, " \n")
-		for columns(line) > room {
-			cut, used := 0, 0
-			for i, r := range line {
-				if cut, used = i, used+columns(string(r)); used > room {
-					break
-				}
-			}
+		for cut := fitting(line, room); cut < len(line); cut = fitting(line, room) {
 			if space := strings.LastIndexByte(line[:cut+1], ' '); space > 0 {
 				cut = space
 			}
@@ -129,6 +123,16 @@ func wrap(text string, room int) []string {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// fitting returns how many bytes of line go into room columns.
+func fitting(line string, room int) int {
+	for i, r := range line {
+		if room -= columns(string(r)); room < 0 {
+			return i
+		}
+	}
+	return len(line)
 }
 
 func columns(text string) (n int) {

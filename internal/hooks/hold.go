@@ -31,6 +31,7 @@ var (
 // held is a call that waits for people.
 type held struct {
 	tool      tool
+	patience  time.Duration // for a call to the gateway that is under way when the wait ends
 	agent     *agent
 	approvals []client.Approval // those that it waits for, or that were spent on it
 	ended     client.Approval   // with errRefused
@@ -54,7 +55,7 @@ func (h *hook) hold(ctx context.Context, call client.ToolCall) (*held, error) {
 		}
 	}()
 
-	held := &held{tool: h.tool}
+	held := &held{tool: h.tool, patience: max(h.Patience, grace)}
 	var err error
 	if held.agent, err = h.report(ctx, h.sessionEvent(), max(h.Patience, 2*grace)); err != nil {
 		return held, err
@@ -88,7 +89,7 @@ func (h *held) ask(ctx context.Context, call client.ToolCall) (cleared bool, err
 	// Cutting a call short could spend a grant, or post a card, without our knowing.
 	calling, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { timers.Sleep(calling, grace); cancel() })()
+	defer context.AfterFunc(ctx, func() { timers.Sleep(calling, h.patience); cancel() })()
 	clearance, err := persist(ctx, func() (client.Clearance, error) { return h.agent.gateway.ClearToolCall(calling, call) })
 	switch {
 	case errors.Is(err, context.Canceled):
