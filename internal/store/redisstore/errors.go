@@ -16,7 +16,10 @@ import (
 
 var errForeignData = errors.New("a key holds data that is not a gateway's")
 
-const fixReplicas = "bring a Redis replica back or, to serve without one, restart with min_replicas=0 in COORD_REDIS_URL"
+const (
+	fixFull     = "raise maxmemory in Redis, or free some of its memory"
+	fixReplicas = "bring a Redis replica back or, to serve without one, restart with min_replicas=0 in COORD_REDIS_URL"
+)
 
 // unavailable names the cause of a failure and its fix. The cause is kept as
 // text, so that a time-out of ours is not taken for the caller's.
@@ -39,7 +42,7 @@ func fixFor(err error) string {
 	case says("NOPERM"):
 		return "allow this Redis user all commands on the keys and channels under the prefix"
 	case says("OOM "):
-		return "raise maxmemory in Redis, or free some of its memory"
+		return fixFull
 	case says("MISCONF"):
 		return "check the disk that Redis writes to"
 	case says("READONLY"):

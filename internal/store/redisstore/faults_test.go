@@ -118,9 +118,9 @@ func TestHungRedisFailsCallsThenRecovers(t *testing.T) {
 	b := open(t, r.URL+"?read_timeout=500ms&max_retries=1")
 	storetest.Commit(t, b, storetest.Put("a", ""))
 
-	admin(t, r, "CLIENT", "PAUSE", 600_000, "WRITE")
+	r.Do("CLIENT", "PAUSE", 600_000, "WRITE")
 	wantError(t, b.Commit(t.Context(), storetest.Writes(storetest.Append("log", ""))), store.ErrUnavailable, "timeout")
-	admin(t, r, "CLIENT", "UNPAUSE")
+	r.Do("CLIENT", "UNPAUSE")
 
 	storetest.Eventually(t, func() error { return b.Commit(t.Context(), storetest.Writes(storetest.Put("a", ""))) })
 	if n := storetest.Range(t, b, "log", store.Span{}).Total; n > 1 {
@@ -141,7 +141,7 @@ func TestARefusedBatchLeavesNothingBehind(t *testing.T) {
 			r := storetest.StartRedis(t)
 			b := open(t, r.URL)
 			storetest.Commit(t, b, storetest.Put("a", "kept"), storetest.Add("x", "kept"))
-			admin(t, r, c.spoil...)
+			r.Do(c.spoil...)
 
 			batch := storetest.Writes(storetest.Delete("a"), storetest.Remove("x", "kept"), storetest.Add("y", "m"))
 			wantError(t, b.Commit(t.Context(), batch), store.ErrUnavailable, c.fix)
@@ -166,8 +166,10 @@ func TestFullRedisFinishesABatchAndLetsRoomBeMade(t *testing.T) {
 	}
 	wantError(t, err, store.ErrUnavailable, "raise maxmemory")
 
-	admin(t, r, "CONFIG", "SET", "maxmemory", "4mb") // full whatever its buffers hold
+	r.Do("CONFIG", "SET", "maxmemory", "4mb") // full whatever its buffers hold
 	b = open(t, r.URL)
+	storetest.Commit(t, b, storetest.Put("a0", value)) // no longer than it was
+	wantError(t, b.Commit(t.Context(), storetest.Writes(storetest.Put("a0", value+"v"))), store.ErrUnavailable, "raise maxmemory")
 	var deletes []store.Write
 	for n := range commits {
 		first, second := pair(n)

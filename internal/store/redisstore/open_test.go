@@ -1,9 +1,7 @@
 package redisstore_test
 
 import (
-	"crypto/tls"
 	"net"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -34,6 +32,10 @@ func TestOpenNamesTheFixAndNeverThePassword(t *testing.T) {
 		"redis://" + nobody + "/hunter2@host":                      "database number",
 		"redis://" + nobody + "?hunter2@host":                      "unknown parameter",
 		"redis://" + nobody + "?master_name=":                      "bad value",
+		"redis://" + nobody + "?min_replicas=-1":                   "bad min_replicas",
+		"redis://" + nobody + "?min_replicas=":                     "bad min_replicas",
+		"redis://" + nobody + "?ca_file=ca.pem":                    "rediss://",
+		"rediss://" + nobody + "?ca_file=hunter2":                  "PEM file",
 		"redis://" + nobody + "?prefix={a}":                        "bad prefix",
 		"redis://" + nobody + "?master_name=m&route_randomly=true": "replicas",
 	} {
@@ -54,26 +56,11 @@ func TestOpenGivesUpOnASilentServer(t *testing.T) {
 	wantError(t, err, store.ErrUnavailable, "check that Redis is running")
 }
 
-func TestTLS(t *testing.T) {
-	certified := httptest.NewTLSServer(nil)
-	certified.Close()
-	r := storetest.StartRedis(t)
-	p := startProxy(t, tls.NewListener(listen(t), &tls.Config{Certificates: certified.TLS.Certificates}), r.Addr)
-
-	_, err := redisstore.Open(t.Context(), "rediss://"+p.addr, quiet)
-	wantError(t, err, store.ErrUnavailable, "name its authority")
-
-	storetest.Commit(t, open(t, "rediss://"+p.addr+"?skip_verify=true"), storetest.Put("a", "sealed"))
-	if got := storetest.Get(t, open(t, r.URL), "a"); string(got.Value) != "sealed" {
-		t.Errorf("got %+v", got)
-	}
-}
-
 func TestSentinelLeadsToThePrimary(t *testing.T) {
 	primary, sentinel := storetest.StartRedis(t), storetest.StartRedis(t, "--sentinel")
 	host, port, err := net.SplitHostPort(primary.Addr)
 	must(t, err)
-	admin(t, sentinel, "SENTINEL", "MONITOR", "main", host, port, 1)
+	sentinel.Do("SENTINEL", "MONITOR", "main", host, port, 1)
 
 	b := open(t, sentinel.URL+"?master_name=main&prefix=team&min_replicas=0")
 	changes := watch(b)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redis/go-redis/v9"
 	"go.uber.org/goleak"
 
 	"github.com/coordigent/coordigent/internal/store"
@@ -30,16 +29,6 @@ func open(t *testing.T, url string) *redisstore.Backend {
 	must(t, err)
 	t.Cleanup(func() { must(t, b.Close()) })
 	return b
-}
-
-// admin runs a command behind the back end's back.
-func admin(t *testing.T, r *storetest.Redis, args ...any) *redis.Cmd {
-	t.Helper()
-	client := redis.NewClient(&redis.Options{Addr: r.Addr, Protocol: 2})
-	defer client.Close()
-	cmd := client.Do(t.Context(), args...)
-	must(t, cmd.Err())
-	return cmd
 }
 
 func must(t *testing.T, err error) {
@@ -91,14 +80,14 @@ func TestWatchHearsOnlyOtherClientsOfTheSameStore(t *testing.T) {
 func TestEveryKeyHasThePrefixAndNoTTL(t *testing.T) {
 	r := storetest.StartRedis(t)
 	storetest.Commit(t, open(t, r.URL+"?prefix=team"), storetest.Put("{a}", ""), storetest.Add("x", "m"))
-	keys, err := admin(t, r, "KEYS", "*").StringSlice()
+	keys, err := r.Do("KEYS", "*").StringSlice()
 	must(t, err)
 	slices.Sort(keys)
 	if want := []string{"{team}:i:x", "{team}:meta", "{team}:r:{a}", "{team}:receipts", "{team}:versions"}; !slices.Equal(keys, want) {
 		t.Errorf("keys %q, want %q", keys, want)
 	}
 	for _, key := range keys {
-		if ttl := admin(t, r, "TTL", key).Val(); ttl != int64(-1) {
+		if ttl := r.Do("TTL", key).Val(); ttl != int64(-1) {
 			t.Errorf("%s has TTL %v", key, ttl)
 		}
 	}
@@ -108,9 +97,9 @@ func TestOldReceiptsAreTrimmed(t *testing.T) {
 	r := storetest.StartRedis(t)
 	b := open(t, r.URL)
 	for n, write := range []store.Write{storetest.Put("a", ""), storetest.Delete("a")} {
-		admin(t, r, "ZADD", "{coord}:receipts", 1, "from 1970")
+		r.Do("ZADD", "{coord}:receipts", 1, "from 1970")
 		storetest.Commit(t, b, write)
-		if got := admin(t, r, "ZCARD", "{coord}:receipts").Val(); got != int64(n+1) {
+		if got := r.Do("ZCARD", "{coord}:receipts").Val(); got != int64(n+1) {
 			t.Errorf("%v receipts after %d commits", got, n+1)
 		}
 	}
@@ -120,7 +109,7 @@ func TestLongCommitNumbersAreNotRounded(t *testing.T) {
 	const last = 1<<53 - 2 // Lua prints only 14 digits of a number
 	r := storetest.StartRedis(t)
 	b := open(t, r.URL)
-	admin(t, r, "HSET", "{coord}:meta", "commit", uint64(last))
+	r.Do("HSET", "{coord}:meta", "commit", uint64(last))
 	storetest.Commit(t, b, storetest.Put("a", ""))
 	for version, want := range map[uint64]error{last: store.ErrConflict, last + 1: nil} {
 		if err := b.Commit(t.Context(), &store.Batch{Records: []store.Check{{Name: "a", Version: version}}}); !errors.Is(err, want) {
@@ -132,7 +121,7 @@ func TestLongCommitNumbersAreNotRounded(t *testing.T) {
 func TestNewerFormatIsRefused(t *testing.T) {
 	r := storetest.StartRedis(t)
 	running := open(t, r.URL)
-	admin(t, r, "HINCRBY", "{coord}:meta", "format", 1)
+	r.Do("HINCRBY", "{coord}:meta", "format", 1)
 	_, err := redisstore.Open(t.Context(), r.URL, quiet)
 	wantError(t, err, store.ErrNewerFormat, "upgrade")
 	wantError(t, running.Commit(t.Context(), storetest.Writes(storetest.Put("a", ""))), store.ErrNewerFormat, "upgrade")

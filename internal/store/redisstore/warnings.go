@@ -3,10 +3,11 @@ package redisstore
 import (
 	"context"
 	"fmt"
+	"strconv"
 )
 
-// Warnings names the server's settings that can lose an acknowledged commit,
-// each with its fix. A setting that cannot be read gets a warning that says so.
+// Warnings names the server's settings that can lose an acknowledged commit, and
+// what keeps it from taking one, each with its fix. A setting that cannot be read gets a warning that says so.
 func (b *Backend) Warnings(ctx context.Context) []string {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -33,6 +34,10 @@ func (b *Backend) Warnings(ctx context.Context) []string {
 	check("appendonly", appendOnly, "yes", "a crash loses every decision since its last snapshot")
 	check("appendfsync", "", "always", "a crash can lose the latest decisions")
 	check("maxmemory-policy", info.Item("Memory", "maxmemory_policy"), "noeviction", "it may discard decisions when memory runs short")
+	used, _ := strconv.ParseInt(info.Item("Memory", "used_memory"), 10, 64)
+	if most, _ := strconv.ParseInt(info.Item("Memory", "maxmemory"), 10, 64); most > 0 && used >= most-most/10 {
+		warnings = append(warnings, fmt.Sprintf("%s is full or nearly so (%d of %d bytes), and a full one takes no decision; %s", b.name, used, most, fixFull))
+	}
 	if warning := b.replicaWarning(ctx); warning != "" {
 		warnings = append(warnings, warning)
 	}

@@ -79,7 +79,7 @@ func (r *Redis) launch() error {
 	}
 
 	out := &serverLog{ready: make(chan struct{})}
-	cmd := exec.Command("redis-server", append([]string{config}, r.args...)...)
+	cmd := exec.Command(redisServer(), append([]string{config}, r.args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = r.dir, out, out
 	DieWithParent(cmd)
 	if err := cmd.Start(); err != nil {

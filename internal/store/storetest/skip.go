@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -13,19 +14,24 @@ import (
 
 const noRedis = "redis-server is not on PATH; `make test` installs it and skips nothing"
 
+// redisServer is the program to test against, such as valkey-server.
+func redisServer() string { return cmp.Or(os.Getenv("TEST_REDIS_SERVER"), "redis-server") }
+
 func haveRedis() bool {
-	_, err := exec.LookPath("redis-server")
+	_, err := exec.LookPath(redisServer())
 	return err == nil
 }
 
-func redisRequired() bool { return os.Getenv("REQUIRE_REDIS") == "1" }
+func redisRequired() bool {
+	return os.Getenv("REQUIRE_REDIS") == "1" || os.Getenv("TEST_REDIS_SERVER") != ""
+}
 
 func needRedis(tb testing.TB) {
 	tb.Helper()
 	switch {
 	case haveRedis():
 	case redisRequired():
-		tb.Fatal("REQUIRE_REDIS=1, but " + noRedis)
+		tb.Fatalf("REQUIRE_REDIS=1 or TEST_REDIS_SERVER is set, but %s is not on PATH", redisServer())
 	default:
 		announceSkip()
 		tb.Skip(noRedis)
