@@ -77,7 +77,9 @@ func inWorld(t *testing.T, s setting, story func(t *testing.T, w *world)) {
 }
 
 // start is the start of a gateway; after stop, it is a restart.
-func (w *world) start() {
+func (w *world) start() { w.startWith(lease.Sole(w.store)) }
+
+func (w *world) startWith(claim *lease.Lease) {
 	log := slog.New(slog.DiscardHandler)
 	w.relay = relay.New(relay.Config{Org: "local", MaxChars: 20_000, MaxHops: 5, TTL: time.Hour})
 	w.requests = approvals.New(approvals.Config{DefaultApprovers: []string{"owner"}, DecideFrom: people.Anywhere}, w.relay)
@@ -90,10 +92,14 @@ func (w *world) start() {
 		config.Platforms = append(config.Platforms, connection)
 	}
 	w.hub = New(config)
+	w.lead(claim)
+}
 
+func (w *world) lead(claim *lease.Lease) {
+	log := w.hub.Log
 	ctx, cancel := context.WithCancel(w.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { lease.Sole(w.store).Run(ctx, w.hub.Lead) })
+	running.Go(func() { claim.Run(ctx, w.hub.Lead) })
 	running.Go(func() { w.requests.RunDeadlines(ctx, w.store, log) })
 	running.Go(func() { timers.RunForgetting(ctx, w.store, log) })
 	w.stop = func() { cancel(); running.Wait() }

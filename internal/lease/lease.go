@@ -101,10 +101,12 @@ func (l *Lease) Run(ctx context.Context, work func(context.Context, *Term)) {
 		}
 		l.log.Info("leading")
 		term := newTerm(lasting, l.self.ID, version)
+		context.AfterFunc(term.Calls, func() {
+			if ctx.Err() == nil {
+				l.log.Warn("no longer leading", "cause", context.Cause(term.Calls))
+			}
+		})
 		l.serve(ctx, term, asked, work)
-		if ctx.Err() == nil {
-			l.log.Warn("no longer leading", "cause", context.Cause(term.Calls))
-		}
 	}
 }
 
