@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/store"
@@ -26,7 +27,9 @@ const (
 	promptFollows = time.Minute
 )
 
-func (a Attempt) digest() string { return digest(a.Secret, a.Action.Digest()) }
+func (a Attempt) digest() string {
+	return digest(a.Secret, a.Action.Digest(), strconv.FormatBool(a.Call.Question))
+}
 
 func issuePass(tx *store.Tx, agent string, a Attempt, spent []Request) {
 	p := pass{Call: a.Call.Key, Dir: a.Action.Dir, Attempts: []string{a.digest()}, Prompted: a.Call.Prompt || a.Call.Question, At: tx.Now()}

@@ -133,6 +133,12 @@ func combine(rules []Requirement, asked Requirement) []Requirement {
 // removed or the policy has changed.
 func (s *Service) stillAllowed(tx *store.Tx, caller people.Caller, r Request) error {
 	rules, err := s.ruling(tx, caller, r.Action, r.Call)
+	if err == nil && cmp.Or(r.Call.Kind, policy.Shell) != policy.Shell {
+		// Whoever spends a grant may take its action for a command, whatever it was called.
+		var more []Requirement
+		more, err = s.ruling(tx, caller, r.Action, Call{})
+		rules = append(rules, more...)
+	}
 	if err != nil {
 		return err
 	}
