@@ -40,6 +40,11 @@ func hostileRequest(random *rand.Rand) approvals.Request {
 		Action:    approvals.Action{Text: "run " + hostileText(random, 5000), Dir: hostileText(random, 600)},
 		Approvers: approvals.Approvers{People: slices.Repeat([]people.Ref{person}, 1+random.IntN(5))},
 	}
+	if random.IntN(2) == 0 {
+		r.Rule, r.Escalated, r.Restored = hostileText(random, 500), r.Approvers, true
+		r.Needs = slices.Repeat([]approvals.Need{{Approvers: r.Approvers, Quorum: 9}}, 1+random.IntN(3))
+		r.Votes = slices.Repeat([]approvals.Vote{{By: person, Via: people.Telegram}}, 5)
+	}
 	for range random.IntN(3) {
 		r.Action.Scripts = append(r.Action.Scripts, approvals.Script{Path: hostileText(random, 300), SHA256: strings.Repeat("f", 64)})
 	}

@@ -33,10 +33,14 @@ type desk struct {
 }
 
 func atDesk(t *testing.T, from people.DecideFrom, story func(*testing.T, *desk)) {
+	atDeskWith(t, approvals.Config{DefaultApprovers: []string{"owner"}, DecideFrom: from}, story)
+}
+
+func atDeskWith(t *testing.T, config approvals.Config, story func(*testing.T, *desk)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		d := &desk{t: t, store: storetest.Embedded(t), relay: relay.New(relay.Config{MaxChars: 100, MaxHops: 5, TTL: time.Hour})}
-		d.service = approvals.New(approvals.Config{DefaultApprovers: []string{"owner"}, DecideFrom: from}, d.relay)
+		d.service = approvals.New(config, d.relay)
 		d.update(func(tx *store.Tx) {
 			people.Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
 			d.alice.Via, d.bob.Via = people.ViaAPI, people.ViaAPI
