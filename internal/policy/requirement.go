@@ -10,7 +10,7 @@ import (
 	"github.com/coordigent/coordigent/internal/timers"
 )
 
-// Off, as a requirement's interval, switches off what the gateway would do by default.
+// Off is the interval that switches off what the gateway would do by default.
 const Off time.Duration = -1
 
 const defaultExpiry = 24 * time.Hour // the gateway's
