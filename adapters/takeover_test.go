@@ -17,7 +17,8 @@ func TestAnEditThatLandsAfterATakeoverIsPutRight(t *testing.T) {
 		w.startWith(lease.Shared(w.store, lease.Holder{Name: "old"}, slog.New(slog.DiscardHandler)))
 		stopOld := w.stop
 		defer stopOld()
-		r, card := w.askFor("Deploy")
+		r := w.ask(approvals.Spec{Title: "Deploy", Approvers: []string{"bob"}, Action: approvals.Action{Text: "./run.sh"}, Life: time.Hour})
+		card := w.only("Approval needed: Deploy")
 
 		var stalled atomic.Bool
 		wake := make(chan struct{})
@@ -29,7 +30,7 @@ func TestAnEditThatLandsAfterATakeoverIsPutRight(t *testing.T) {
 			return nil
 		})
 		w.update(func(tx *store.Tx) error {
-			_, err := w.requests.Decide(tx, callerNamed(tx, "alice"), r.ID, approvals.Decision{Approve: true})
+			_, err := w.requests.Decide(tx, callerNamed(tx, "bob"), r.ID, approvals.Decision{Approve: true})
 			return err
 		})
 		settle()
