@@ -151,7 +151,7 @@ func TestTheStarterLeavesEverydayWorkAlone(t *testing.T) {
 		make -j $(nproc) test V=$V
 		npm ci && npm run build && npm install deploy-helper
 		yarn; yarn add left-pad; pnpm test
-		docker build -t "$TAG" . && docker run --rm -it "$TAG" sh
+		docker build -t "$TAG" . && docker run --rm -it "$TAG" sh -c ls
 		docker compose up -d
 		kubectl --context "$CLUSTER" logs deploy/web
 		terraform plan; helm list; aws s3 ls "$BUCKET"

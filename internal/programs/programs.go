@@ -43,8 +43,11 @@ type Program struct {
 	Folder List // options whose value is the folder to work in
 	Valued List // options that take some other value
 	Idle   List // options with which it runs nothing
+	Batch  List // options with which it waits for no typing
+	Prompt List // options with which it does, whatever else it is given
 
 	Skip    int  // how many operands come before a wrapper's command or a client's statements
+	Inline  bool // a client given such statements runs them and ends
 	Joins   bool // a wrapper joins its command's words into a shell line
 	Login   bool // without a command it starts a shell
 	Remote  bool // its command runs in another folder, container or machine

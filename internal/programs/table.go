@@ -12,35 +12,39 @@ func program(name string) Program {
 	switch name {
 	case "sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "fish":
 		return Program{Role: Shell, Script: "--rcfile --init-file", Line: "--command", Valued: "-o -O", Idle: "-n"}
-	case "python", "pypy":
-		return Program{Role: Interpreter, Code: "-c -m", Valued: "-W -X"}
+	case "python", "pypy", "ipython":
+		return Program{Role: Interpreter, Code: "-c -m", Valued: "-W -X", Batch: "-V -h", Prompt: "-i"}
 	case "node", "nodejs", "tsx", "ts-node":
-		return Program{Role: Interpreter, Code: "-e -p --eval --print", Script: "-r --require --import"}
-	case "perl", "ruby":
-		return Program{Role: Interpreter, Code: "-e -E", Valued: "-I -M -r"}
+		return Program{Role: Interpreter, Code: "-e -p --eval --print", Script: "-r --require --import",
+			Batch: "-v -h --test --run --v8-options", Prompt: "-i --interactive"}
+	case "perl", "ruby", "irb":
+		return Program{Role: Interpreter, Code: "-e -E", Valued: "-I -M -r", Batch: "-v -V -h"}
 	case "php":
-		return Program{Role: Interpreter, Code: "-r", Script: "-f", Valued: "-d -c"}
+		return Program{Role: Interpreter, Code: "-r", Script: "-f", Valued: "-d -c", Batch: "-v -h -i -m -f -S --ini"}
 	case "lua", "rscript", "tclsh", "osascript", "julia", "pwsh", "powershell":
-		return Program{Role: Interpreter, Code: "-e"}
+		return Program{Role: Interpreter, Code: "-e", Batch: "-v -h -Version"}
 	case "ansible-playbook":
 		return Program{Role: Interpreter, Valued: "-i -e -l -t -u --inventory --extra-vars --limit --tags --user"}
 
 	case "psql", "pgcli":
 		return Program{Role: Client, Script: "-f --file", Code: "-c --command", Skip: 2,
-			Valued: "-d -h -p -U -v -o -F -P --dbname --host --port --username --set"}
+			Valued: "-d -h -p -U -v -o -F -P --dbname --host --port --username --set", Batch: "-c --command -f --file -l --list -V"}
 	case "mysql", "mariadb", "mycli":
-		return Program{Role: Client, Code: "-e --execute --init-command", Valued: "-D -h -P -S -u --database --host --port --user", Skip: 1}
+		return Program{Role: Client, Code: "-e --execute --init-command", Valued: "-D -h -P -S -u --database --host --port --user", Skip: 1,
+			Batch: "-e --execute -V --print-defaults"}
 	case "sqlite", "duckdb":
-		return Program{Role: Client, Script: "-init", Code: "-cmd", Valued: "-separator -nullvalue", Skip: 1}
+		return Program{Role: Client, Script: "-init", Code: "-cmd", Valued: "-separator -nullvalue", Skip: 1, Inline: true, Batch: "-c"}
 	case "mongo", "mongosh":
-		return Program{Role: Client, Script: "-f --file", Code: "--eval", Valued: "-u -p --username --password --host --port", Skip: 1}
+		return Program{Role: Client, Script: "-f --file", Code: "--eval", Valued: "-u -p --username --password --host --port", Skip: 1,
+			Inline: true, Batch: "-f --file --eval", Prompt: "--shell"}
 	case "redis-cli", "valkey-cli":
-		return Program{Role: Client, Script: "--eval", Valued: "-a -h -n -p -s -u --user --pass"}
+		return Program{Role: Client, Script: "--eval", Valued: "-a -h -n -p -s -u --user --pass", Inline: true,
+			Batch: "-v --eval --scan --stat --bigkeys --memkeys --hotkeys --latency"}
 	case "sqlcmd":
-		return Program{Role: Client, Script: "-i", Code: "-q -Q", Valued: "-d -P -S -U"}
+		return Program{Role: Client, Script: "-i", Code: "-q -Q", Valued: "-d -P -S -U", Batch: "-i -Q -?"}
 	case "clickhouse", "clickhouse-client", "cockroach":
 		return Program{Role: Client, Script: "-f --file --queries-file", Code: "-e -q --execute --query", Skip: 1,
-			Valued: "-d -h -u --database --host --port --user --password --url"}
+			Valued: "-d -h -u --database --host --port --user --password --url", Batch: "-f --file --queries-file -e -q --execute --query"}
 
 	case "make", "gmake":
 		return Program{Script: "-f --file --makefile", Folder: "-C --directory", Targets: true}
@@ -65,14 +69,14 @@ func program(name string) Program {
 	case "aws", "gcloud":
 		return Program{Valued: "--profile --region --project --endpoint-url"}
 	case "su", "runuser":
-		return Program{Line: "-c --command", Login: true}
+		return Program{Line: "-c --command", Login: true, Batch: "-u --user"}
 	case "script":
 		return Program{Line: "-c --command"}
 
 	case "env":
 		return Program{Role: Wrapper, Line: "-S --split-string", Folder: "-C --chdir", Valued: "-u --unset"}
 	case "sudo", "doas":
-		return Program{Role: Wrapper, Folder: "-D --chdir", Login: true,
+		return Program{Role: Wrapper, Folder: "-D --chdir", Login: true, Batch: "-v -l -k -K -V --validate --list",
 			Valued: "-u -g -h -p -r -t -C -R -T -U --user --group --host --prompt --role --type --chroot"}
 	case "nice", "ionice":
 		return Program{Role: Wrapper, Valued: "-n -c --adjustment --class --classdata"}
@@ -107,7 +111,8 @@ func program(name string) Program {
 	case "uvx":
 		return Program{Role: Wrapper, Valued: uvValued}
 	case "ssh":
-		return Program{Role: Wrapper, Valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", Skip: 1, Joins: true, Login: true, Remote: true}
+		return Program{Role: Wrapper, Valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", Skip: 1, Joins: true, Login: true, Remote: true,
+			Batch: "-n -f -N -G -O -Q -V"}
 	case "chroot":
 		return Program{Role: Wrapper, Skip: 1, Login: true, Remote: true}
 	}

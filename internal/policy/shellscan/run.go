@@ -78,6 +78,7 @@ func (s *scanner) runProgram(how programs.Program, argv []word, source string, i
 	if c.hasAny(c.how.Idle) {
 		return outcome{at, at, stdout}
 	}
+	s.noteTyping(c)
 	switch c.how.Role {
 	case programs.Wrapper:
 		result := s.wrapped(c)
@@ -168,6 +169,7 @@ func (s *scanner) runInput(c *call, isShell bool) {
 	case isShell:
 		s.line(stdin.text, in, c.at.child())
 	}
+	s.runsTyped(c)
 	for _, path := range stdin.files {
 		s.runProgram(programs.Program{}, []word{{text: path}}, c.Source, in, c.at)
 	}

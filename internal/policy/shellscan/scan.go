@@ -57,7 +57,7 @@ func scan(line, dir string, vars map[string]string, elsewhere bool) []Step {
 	for name, value := range vars {
 		at.vars[name] = variable{word{text: value}, true}
 	}
-	s.line(line, scope{repeats: 1}, at)
+	s.line(line, scope{repeats: 1, stdin: stream{typed: true}}, at)
 	// A function that the line does not call is there for a later one to call.
 	for i := 0; i < len(s.declared); i++ {
 		if f := s.declared[i]; !f.called {

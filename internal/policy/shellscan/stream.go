@@ -18,6 +18,7 @@ const maxInput = 1 << 20
 type stream struct {
 	text  string   // just Unknown if nothing is known
 	files []string // whose contents are part of it
+	typed bool     // it includes the line's own input, which may be typed later
 }
 
 func unknownStream() stream { return stream{text: Unknown} }
@@ -26,12 +27,12 @@ func (s *scanner) concat(a, b stream) stream {
 	if a.text == Unknown || b.text == Unknown || !s.spend(len(a.text)+len(b.text)+16*len(a.files)) {
 		return unknownStream()
 	}
-	return stream{a.text + b.text, slices.Concat(a.files, b.files)}
+	return stream{a.text + b.text, slices.Concat(a.files, b.files), a.typed || b.typed}
 }
 
 // substituted returns the stream as $(…) gives it.
 func (a stream) substituted() string {
-	if len(a.files) > 0 {
+	if len(a.files) > 0 || a.typed {
 		return Unknown
 	}
 	return strings.TrimRight(a.text, "\n")
