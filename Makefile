@@ -1,10 +1,14 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint
 
-.PHONY: build test test-clients lint bench chaos chaos-short chaos-mutants redis-server
+.PHONY: build release test test-clients lint bench chaos chaos-short chaos-mutants redis-server
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+
+# make release VERSION=v1.2.0 [TARGETS=linux/amd64]
+release:
+	@sh scripts/release.sh "$(VERSION)" $(TARGETS)
 
 # REQUIRE_REDIS=1 fails the tests that would otherwise skip. Most tests wait on a
 # chat's pace and not on a processor, so more run at once than there are cores.

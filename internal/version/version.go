@@ -3,8 +3,15 @@ package version
 
 import "runtime/debug"
 
-// String is the module's version, or "dev" for a build that has none.
+// stamped is set by the linker, in a release or an image.
+var stamped string
+
+// String is the release's version, or else the module's, or "dev" for a build
+// that has neither.
 func String() string {
+	if stamped != "" {
+		return stamped
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
