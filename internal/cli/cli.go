@@ -57,7 +57,7 @@ coord gate --title "Drop users.fax" -- ./migrate.sh`,
 	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.askCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())
 	addGroup(root, "Agents", a.agentCommand(), a.accessCommand(), a.pauseCommand(), a.resumeCommand())
 	addGroup(root, "Tasks", a.taskCommand())
-	addGroup(root, "Operate", a.backupCommand(), a.restoreCommand())
+	addGroup(root, "Operate", a.backupCommand(), a.restoreCommand(), a.readyCommand())
 	addGroup(root, "For clients", a.hookCommand(), a.statuslineCommand(), a.mcpCommand(), a.runnerCommand())
 
 	root.InitDefaultCompletionCmd()
