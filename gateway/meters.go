@@ -61,6 +61,10 @@ func newMeters(st *store.Store, leader *lease.Lease, mail *relay.Relay, requests
 		}
 		return 0
 	})
+	page.Gauge("coord_undelivered_card_age_seconds", "Age of the oldest pending request whose card is in no chat; 0 if none.",
+		counted(st, func(tx *store.Tx) int { return int(adapters.UndeliveredFor(tx).Seconds()) }))
+	page.Gauge("coord_outbox_age_seconds", "Age of the oldest post or edit that waits to go to chat; 0 if none.",
+		counted(st, func(tx *store.Tx) int { return int(hub.QueuedFor(tx).Seconds()) }))
 	page.Gauges("coord_chat_connected", "1 while a platform's events are arriving.", func() map[metrics.Labels]float64 {
 		ctx, cancel := context.WithTimeout(context.Background(), readLimit)
 		defer cancel()
