@@ -2,6 +2,7 @@
 rule_files: [alerts.yml]
 tests:
   - name: a hand-over between replicas, and a short backlog, alert nobody
+    interval: 1m
     input_series:
       - {series: 'up{job="coordigent",instance="a"}', values: 1x4 0x15}
       - {series: 'up{job="coordigent",instance="b"}', values: 1x20}
@@ -14,6 +15,7 @@ tests:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[20m])', eval_time: 20m, exp_samples: []}
 
   - name: a stuck chat alerts once, however many replicas report it
+    interval: 1m
     input_series:
       - {series: 'coord_undelivered_card_age_seconds{job="coordigent",instance="a"}', values: 0+60x20}
       - {series: 'coord_undelivered_card_age_seconds{job="coordigent",instance="b"}', values: 0+60x20}
@@ -32,6 +34,7 @@ tests:
             exp_annotations: {summary: Posts and card updates have waited over 10 minutes to go to chat}
 
   - name: a live platform does not hide a dead one
+    interval: 1m
     input_series:
       - {series: 'coord_chat_connected{job="coordigent",instance="a",platform="telegram"}', values: 1 0x9}
       - {series: 'coord_chat_connected{job="coordigent",instance="b",platform="telegram"}', values: 0x10}
@@ -45,6 +48,7 @@ tests:
             exp_annotations: {summary: No replica is receiving from telegram}
 
   - name: the store goes, and then the gateway
+    interval: 1m
     input_series:
       - {series: 'up{job="coordigent",instance="a"}', values: 1x5 0x5}
       - {series: 'coord_approvals_pending{job="coordigent",instance="a"}', values: 3 NaN+0x4 stale}
