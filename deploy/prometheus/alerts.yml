@@ -1,6 +1,6 @@
-# docs/operations.md says what to do about each. Every replica reports the ages,
-# which come from the store, but only one need be connected to a platform. So
-# these rules take the max, and fire once for the whole gateway.
+# docs/operations.md says what to do about each. Only the leader polls and posts,
+# and every replica reports on that from the store. So these rules take the max,
+# and fire once for the whole gateway.
 groups:
   - name: coordigent
     rules:
