@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/coordigent/coordigent/approvals"
-	"github.com/coordigent/coordigent/internal/people"
 	rt "github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -31,6 +30,7 @@ func chatCommands() []chatCommand {
 		{verb: "agents", does: "list the live agents", run: (*inbound).listAgents},
 		{verb: "mirror", args: "NAMESPACE|off", does: "show a namespace's threads here (admin)", run: (*inbound).setMirror},
 		{verb: "link", args: "CODE", does: "pair this account, with a code from coord pair", run: (*inbound).link, open: true},
+		{verb: "login", args: "CODE", does: "log a terminal in, with the code that your own coord login shows", run: (*inbound).login},
 		{verb: "help", does: "show this list", run: func(in *inbound, _ string) { in.help() }, open: true},
 	}
 }
@@ -97,16 +97,6 @@ func (in *inbound) help() {
 		text = append(text, notice("I don't know you yet. To pair, have the admin run `coord pair`, and send me the code.").Text[0].Spaced())
 	}
 	in.say(Content{Text: text}, binding{})
-}
-
-func (in *inbound) link(code string) {
-	person, err := people.Pair(in.tx, code, in.Platform.Name(), in.User)
-	if err != nil {
-		in.refuse(err, binding{})
-		return
-	}
-	askForReview(in.tx)
-	in.say(notice("Paired: this account is now %s's.", person.Name), binding{})
 }
 
 func (in *inbound) decideNamed(approve bool, args string) {

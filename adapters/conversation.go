@@ -54,6 +54,9 @@ func (in *inbound) replyOnThread(about binding) {
 		spokeTo(in.tx, in.here, m)
 	}
 	promiseReceipt(in.tx, m, receipt{Chat: in.here, ReactTo: in.Message})
+	if caveat := m.Caveat(); caveat != "" {
+		in.say(notice("%s", caveat), about)
+	}
 }
 
 // words returns what of the message can go to an agent, having told the sender
@@ -106,7 +109,9 @@ func (in *inbound) sendPrivately(draft relay.Draft) bool {
 	putSeat(in.tx, m.Thread, in.caller.Person.ID, seat{Chat: private, Private: true})
 	spokeTo(in.tx, private, m)
 	promiseReceipt(in.tx, m, receipt{Chat: private})
-	if in.Kind != Message {
+	if caveat := m.Caveat(); caveat != "" {
+		in.say(notice("%s", caveat), binding{})
+	} else if in.Kind != Message {
 		in.say(notice("Queued for %s. The answer will come in your private chat with me.", m.Recipients()), binding{})
 	}
 	return true

@@ -78,6 +78,15 @@ func (h *Hub) Invitations(ctx context.Context, code string) map[string]Invitatio
 	return invitations
 }
 
+// Commands says how a command is typed on each connected platform.
+func (h *Hub) Commands(text string) map[string]string {
+	typed := map[string]string{}
+	for _, l := range h.lines {
+		typed[l.Platform.Name()] = l.command(text)
+	}
+	return typed
+}
+
 // Connected reports, for each platform, whether its events are arriving.
 func (h *Hub) Connected(ctx context.Context) map[string]bool {
 	connected := map[string]bool{}

@@ -20,6 +20,7 @@ import (
 // Config is what a Hub is made of.
 type Config struct {
 	Store     *store.Store
+	Team      *people.Team
 	Relay     *relay.Relay
 	Approvals *approvals.Service
 	Runs      *runs.Service
@@ -58,6 +59,7 @@ func New(config Config) *Hub {
 	}
 	h.Approvals.OnChange(h.requestChanged)
 	h.Approvals.HoldExpiryWhile(h.mayHaveUnreadReply)
+	h.observeTeam()
 	h.Relay.OnSent(h.messageSent)
 	h.Relay.OnDelivered(messageDelivered)
 	return h

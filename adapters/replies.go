@@ -102,6 +102,8 @@ func (in *inbound) tap() {
 		in.decide(id, approvals.Decision{Approve: in.Verb == VerbApprove})
 	case verbSession, verbRevoke, verbPick:
 		in.tapOnCall()
+	case verbConfirm, verbRefuse:
+		in.answerChange()
 	case verbSend:
 		in.sendDraft()
 	default:

@@ -83,7 +83,7 @@ func (w *world) startWith(claim *lease.Lease) {
 	log := slog.New(slog.DiscardHandler)
 	w.relay = relay.New(relay.Config{Org: "local", MaxChars: 20_000, MaxHops: 5, TTL: time.Hour})
 	w.requests = approvals.New(approvals.Config{DefaultApprovers: []string{"owner"}, DecideFrom: people.Anywhere}, w.relay)
-	config := Config{Store: w.store, Relay: w.relay, Approvals: w.requests, Mirror: w.setting.mirror, Log: log}
+	config := Config{Team: people.NewTeam(people.Anywhere), Store: w.store, Relay: w.relay, Approvals: w.requests, Mirror: w.setting.mirror, Log: log}
 	for _, chat := range w.chats {
 		connection := Connection{Platform: chat}
 		if w.setting.shared {

@@ -24,6 +24,7 @@ type Sent struct {
 	MessageID string   `json:"message_id"`
 	Status    string   `json:"status" doc:"queued"`
 	To        []string `json:"to" nullable:"false"`
+	Note      string   `json:"note,omitempty" doc:"Whom it will not wake, or did not reach"`
 }
 
 // Stub is a message without its text.

@@ -21,6 +21,7 @@ import (
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/lease"
+	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/sessions"
@@ -84,11 +85,14 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	starts.OnEnded(planner.RunEnded)
 	taskFolder := planner.Folder(st.Store, dir)
 	tracker := sessions.New(mail, requests, starts, config.approvals.AwayAfter)
-	hub := adapters.New(adapters.Config{Store: st.Store, Relay: mail, Approvals: requests, Runs: starts, Platforms: connections, Mirror: config.mirror, Log: log})
+	team := people.NewTeam(config.approvals.DecideFrom)
+	team.OnRemoved(planner.RemoveAllOf)
+	team.OnRemoved(mail.EndAllOf)
+	hub := adapters.New(adapters.Config{Store: st.Store, Team: team, Relay: mail, Approvals: requests, Runs: starts, Platforms: connections, Mirror: config.mirror, Log: log})
 	if err := backup.Settle(ctx, st.Store, requests, starts.Restore, planner.Restore); err != nil {
 		return nil, err
 	}
-	if err := admitPeople(ctx, st.Store, config.roster, requests); err != nil {
+	if err := admitPeople(ctx, st.Store, team, config.roster, requests, log); err != nil {
 		return nil, err
 	}
 	g := &Gateway{url: home.LocalURL(listener.Addr().String()), stopped: make(chan struct{})}
@@ -102,18 +106,12 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	meters := newMeters(st.Store, leader, mail, requests, hub)
 	logOutcomes(requests, log)
 	closing := make(chan struct{})
-	server := &http.Server{
-		Handler: api.New(api.Config{
-			Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), Relay: mail, Approvals: requests, Sessions: tracker, Runs: starts, Chat: hub,
-			Tasks: planner, TaskFolder: taskFolder, Home: dir, AdminToken: token, DecideFrom: config.approvals.DecideFrom,
-			Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
-		}),
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}
-	server.Handler = withMCP(server.Handler)
+	handler := api.New(api.Config{
+		Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), Relay: mail, Approvals: requests, Sessions: tracker, Runs: starts, Chat: hub,
+		Tasks: planner, TaskFolder: taskFolder, Home: dir, AdminToken: token, Team: team, MaxWaiters: settings.MaxWaiters,
+		Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
+	})
+	server := newServer(withMCP(handler), log)
 	server.RegisterOnShutdown(func() { close(closing) })
 
 	// What one gateway at a time does.
@@ -173,7 +171,7 @@ func serve(ctx context.Context, server *http.Server, listener net.Listener, loop
 			server.Close()
 		}
 	})
-	err := server.Serve(listener)
+	err := server.Serve(impatientListener{listener, writeLimit})
 	stop()
 	running.Wait()
 	if errors.Is(err, http.ErrServerClosed) {

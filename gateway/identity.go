@@ -16,11 +16,18 @@ import (
 
 // admitPeople makes the stored people agree with the settings, unless that would
 // leave a default approver unknown.
-func admitPeople(ctx context.Context, st *store.Store, roster []people.Listed, requests *approvals.Service) error {
+func admitPeople(ctx context.Context, st *store.Store, team *people.Team, roster []people.Listed, requests *approvals.Service, log *slog.Logger) error {
 	return st.Update(ctx, func(tx *store.Tx) error {
-		people.Sync(tx, roster, defaultAdminName())
-		if name, ok := requests.UnknownDefaultApprover(tx); ok {
-			return fmt.Errorf("COORD_APPROVERS names %.64q, whom the gateway does not know; add them to COORD_PEOPLE", name)
+		team.Sync(tx, roster, defaultAdminName())
+		for _, listed := range roster {
+			if people.Barred(tx, listed.Name) {
+				tx.OnCommit(func() {
+					log.Warn("COORD_PEOPLE lists someone who was removed, and stays so; take them out, or run `coord people add`", "person", listed.Name)
+				})
+			}
+		}
+		if name, ok := requests.UnknownDefaultApprover(tx); ok && !people.Barred(tx, name) {
+			return fmt.Errorf("COORD_APPROVERS names %.64q, whom the gateway does not know; add them to COORD_PEOPLE, or take them out", name)
 		}
 		return nil
 	})

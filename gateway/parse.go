@@ -74,12 +74,14 @@ func (s Settings) parse() (parsed, error) {
 	wrong.unless(p.approvals.DecideFrom != people.ChatOnly || s.TelegramToken+s.SlackBotToken != "",
 		"COORD_DECIDE_FROM=chat needs Telegram or Slack, or nobody could decide")
 
-	p.relay = relay.Config{MaxChars: s.MessageMaxChars, MaxHops: s.MaxHops, TTL: s.MessageTTL}
+	p.relay = relay.Config{MaxChars: s.MessageMaxChars, MaxHops: s.MaxHops, TTL: s.MessageTTL, InboxDepth: s.InboxDepth}
 	p.relay.Org, err = names.Namespace(s.Org)
 	wrong.unless(err == nil, "COORD_ORG must be a short name of a-z, 0-9, '-' and '_'")
 	p.relay.Rate, err = parseRate(s.MessageRate)
 	wrong.add("COORD_MESSAGE_RATE", err)
 	wrong.unless(s.MessageMaxChars > 0, "COORD_MESSAGE_MAX_CHARS must be at least 1")
+	wrong.unless(s.InboxDepth > 0, "COORD_INBOX_DEPTH must be at least 1")
+	wrong.unless(s.MaxWaiters > 0, "COORD_MAX_WAITERS must be at least 1")
 	wrong.unless(s.MaxHops > 0, "COORD_MAX_HOPS must be at least 1")
 	wrong.unless(s.MessageTTL > 0, "COORD_MESSAGE_TTL must be more than 0, such as 1h")
 

@@ -27,6 +27,7 @@ type Settings struct {
 	RedisURL   string     `env:"COORD_REDIS_URL"`
 	AdminToken string     `env:"COORD_ADMIN_TOKEN"`
 	LogLevel   slog.Level `env:"COORD_LOG_LEVEL, default=info"`
+	MaxWaiters int        `env:"COORD_MAX_WAITERS, default=2000"`
 
 	Retention      string `env:"COORD_RETENTION, default=90d"`
 	AuditRetention string `env:"COORD_AUDIT_RETENTION, default=400d"`
@@ -60,6 +61,7 @@ type Settings struct {
 	MessageMaxChars int           `env:"COORD_MESSAGE_MAX_CHARS, default=2048"`
 	MaxHops         int           `env:"COORD_MAX_HOPS, default=5"`
 	MessageTTL      time.Duration `env:"COORD_MESSAGE_TTL, default=1h"`
+	InboxDepth      int           `env:"COORD_INBOX_DEPTH, default=10000"`
 
 	// These are for the runner that `coord serve` starts beside the gateway.
 	MaxRuns    int           `env:"COORD_MAX_RUNS, default=4"`

@@ -115,15 +115,19 @@ func checkAccess(tx *store.Tx, from, to Party) error {
 		from, to, from.Namespace, to.Namespace)
 }
 
-// checkAsk is checkAccess for a question. That is only a read, so one person's
-// agents need no rule.
-func checkAsk(tx *store.Tx, from, to Party) error {
-	if !ruled(from, to) {
-		return nil
-	}
+// checkAsk is checkAccess for a question. That is only a read, so whoever may wake
+// the agent needs no rule, and an explicit rule lets others ask. A person belongs
+// to no namespace, so only a rule from AnyNamespace can be theirs.
+func checkAsk(tx *store.Tx, from Party, agent Agent) error {
+	to := agent.Party()
 	found := closestRules(tx, from, to)
 	denied := slices.ContainsFunc(found, func(r Rule) bool { return !r.Allow && !r.AskOnly })
-	if !denied && (len(found) > 0 || from.Owner == to.Owner) {
+	switch {
+	case len(found) > 0 && !denied:
+		return nil
+	case !ruled(from, to):
+		return RequireWaker(tx, from, agent)
+	case !denied && mayWake(tx, from, to):
 		return nil
 	}
 	return fault.New(fault.Forbidden, "access_denied",

@@ -116,6 +116,10 @@ func StartJob(tx *store.Tx, owner people.Person, spec NewAgent) (Agent, error) {
 }
 
 func register(tx *store.Tx, agent Agent, owner people.Person, spec NewAgent) (Agent, error) {
+	// An owner who is being removed must not leave a new agent behind.
+	if err := (people.Caller{Person: owner}).Recheck(tx); err != nil {
+		return Agent{}, err
+	}
 	agent.Owner, agent.Dir, agent.State, agent.CreatedAt = owner.Ref(), spec.Dir, Idle, tx.Now()
 	var err error
 	if agent.Name, err = names.Agent(spec.Name); err != nil {
@@ -171,6 +175,16 @@ func (r *Relay) RemoveAgent(tx *store.Tx, caller people.Caller, address string) 
 		return Agent{}, notOwner(agent, "remove it")
 	}
 	return r.End(tx, agent.ID), nil
+}
+
+// EndAllOf ends the agents of a person who is removed.
+func (r *Relay) EndAllOf(tx *store.Tx, owner people.Person) {
+	for _, agent := range agents.All(tx, liveAgents.Range(tx, store.Span{}).Members) {
+		if agent.Owner.ID == owner.ID {
+			r.End(tx, agent.ID)
+		}
+	}
+	wakers.Delete(tx, string(owner.ID))
 }
 
 // End ends an agent. Its name is free again; its threads and inbox stay.

@@ -29,7 +29,7 @@ func (r *Relay) Ask(tx *store.Tx, caller people.Caller, target, text string) (Me
 	if m.To, err = one(tx, s.from, agent.Party()); err != nil {
 		return Message{}, err
 	}
-	if err := cmp.Or(checkAsk(tx, s.from, agent.Party()), RequireUnpaused(tx, agent.Party())); err != nil {
+	if err := cmp.Or(checkAsk(tx, s.from, agent), RequireUnpaused(tx, agent.Party())); err != nil {
 		return Message{}, err
 	}
 	if err := r.spendRate(tx, s.from, false); err != nil {

@@ -90,7 +90,7 @@ func (r *Relay) handBack(tx *store.Tx, session Agent) {
 			continue
 		}
 		log.Remove(tx, entry)
-		m.To[i] = Recipient{Party: *m.To[i].For}
+		m.To[i] = Recipient{Party: *m.To[i].For, Quiet: m.To[i].Quiet}
 		messages.Put(tx, m.ID, m)
 		thread, _ := threads.Get(tx, m.Thread)
 		join(tx, thread, []Party{m.To[i].Party})

@@ -61,3 +61,22 @@ func (r *Relay) spendRate(tx *store.Tx, from Party, toPerson bool) error {
 	recentSends.Put(tx, key, append(sent, tx.Now()))
 	return nil
 }
+
+// dropFull leaves out the agents whose inbox is at its limit, and refuses if that
+// is all of them. The count is not tied to the commit, so that senders do not
+// conflict: those of one moment can together go a little over.
+func (r *Relay) dropFull(tx *store.Tx, m *Message) error {
+	m.To = slices.DeleteFunc(m.To, func(to Recipient) bool {
+		full := r.config.InboxDepth > 0 && to.Kind == AgentParty && WaitingCount(tx, to.Party) >= r.config.InboxDepth
+		if full {
+			m.full = append(m.full, to.String())
+		}
+		return full
+	})
+	if len(m.To) > 0 {
+		return nil
+	}
+	return fault.New(fault.RateLimited, "inbox_full",
+		"the inbox of %.200s has %d messages waiting, which is the limit (COORD_INBOX_DEPTH); send again once it has picked some up",
+		strings.Join(m.full, ", "), r.config.InboxDepth)
+}

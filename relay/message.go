@@ -55,6 +55,8 @@ type Message struct {
 	Refusal   string    `json:"refusal,omitempty"` // why it is a dead letter
 
 	MaxRuntime time.Duration `json:"max_runtime,omitempty"` // of the run that a task starts
+
+	full []string // those left out for a full inbox; known only to Send's caller
 }
 
 // Recipient is a party that a message is for.
@@ -62,6 +64,8 @@ type Recipient struct {
 	Party
 	DeliveredAt time.Time `json:"delivered_at,omitzero"`
 	For         *Party    `json:"for,omitempty"` // the resident in whose place a session gets it
+	// Quiet says that the sender could not wake it, so the message waits for its next turn.
+	Quiet bool `json:"quiet,omitempty"`
 }
 
 // Status is how far a message has come.

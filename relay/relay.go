@@ -18,11 +18,12 @@ import (
 
 // Config holds the relay's settings.
 type Config struct {
-	Org      string // the {org} in {org}-{username}
-	MaxChars int
-	Rate     Rate
-	MaxHops  int
-	TTL      time.Duration // how long an agent's message is valid
+	Org        string // the {org} in {org}-{username}
+	MaxChars   int
+	Rate       Rate
+	MaxHops    int
+	InboxDepth int           // the most messages that may wait for an agent; 0 is no limit
+	TTL        time.Duration // how long an agent's message is valid
 }
 
 // Relay applies the rules. Register observers before it is used; each runs

@@ -22,11 +22,6 @@ const wakeable = store.Index("agents-wakeable")
 // only a mailbox.
 func (a Agent) Wakeable() bool { return a.Live() && a.Kind == Resident && a.Client != "" }
 
-// Wakes reports whether m is reason to start an agent that has not picked it up.
-func (m Message) Wakes(agent Party, now time.Time) bool {
-	return (m.Kind == Text || m.Kind == Task) && m.StatusFor(agent, now) == Queued
-}
-
 // SetClient says what runs a resident. Mail that already waits for it is queued
 // for that too.
 func (r *Relay) SetClient(tx *store.Tx, caller people.Caller, address, client string) (Agent, error) {
@@ -55,6 +50,9 @@ func (r *Relay) SetClient(tx *store.Tx, caller people.Caller, address, client st
 func (r *Relay) Assign(tx *store.Tx, from Party, to, subject, text string, limit time.Duration) (Message, error) {
 	agent, err := r.FindTarget(tx, to)
 	if err = cmp.Or(err, requireReachable(tx, from), checkAccess(tx, from, agent.Party())); err != nil {
+		return Message{}, err
+	}
+	if err := RequireWaker(tx, from, agent); err != nil {
 		return Message{}, err
 	}
 	thread := newThread(tx, subject)

@@ -59,6 +59,9 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 	if m.To, err = r.recipients(tx, s); err != nil {
 		return Message{}, err
 	}
+	if err := s.checkLogin(m.To); err != nil {
+		return Message{}, err
+	}
 	for _, to := range m.To {
 		if s.answersTo(tx, to.Party) {
 			m.Answers = s.question.ID
@@ -71,6 +74,9 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 	}
 	toPerson := m.To[0].Kind == PersonParty
 	if !s.exempt {
+		if err := r.dropFull(tx, &m); err != nil {
+			return Message{}, err
+		}
 		if err := r.spendRate(tx, s.from, toPerson); err != nil {
 			return Message{}, err
 		}
@@ -86,7 +92,20 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 		}
 	}
 	m.To = routeToSessions(tx, s.thread, s.from, m.To)
+	markQuiet(tx, s.from, m.To)
 	return r.post(tx, s.thread, m), nil
+}
+
+// checkLogin keeps someone with only a machine's token to a new thread with one
+// agent of their own.
+func (s sending) checkLogin(to []Recipient) error {
+	if _, handle := splitAddress(s.To); handle == "everyone" || handle == "project" {
+		return s.caller.RequireLogin("write to everyone")
+	}
+	if s.caller.Agent != "" || s.Thread != "" || s.ReplyTo != "" || to[0].Owner != s.from.Owner {
+		return s.caller.RequireLogin("send that")
+	}
+	return nil
 }
 
 // prepare finds the sender, the thread and the question.

@@ -95,14 +95,14 @@ func NextMailWhere(tx *store.Tx, id AgentID, keep func(Message) bool) Mail {
 	return Mail{Messages: waiting[:n], More: len(waiting) - n}
 }
 
-// HasWakingMail reports whether a person's message or a decision waits for a
-// session, or mail that would have woken the resident of its folder. Other
-// agents' messages wait for its next turn.
+// HasWakingMail reports whether a decision waits for a session, or the message of a
+// person who may wake it, or mail that would have woken the resident of its folder.
+// Other messages wait for its next turn.
 func HasWakingMail(tx *store.Tx, id AgentID) bool {
 	latest := waitingLog.Of(string(id)).Peek(tx, store.Span{Reverse: true, Limit: 100})
 	return slices.ContainsFunc(messages.All(tx, store.Values(latest)), func(m Message) bool {
 		i := m.recipient(string(id))
-		return m.Kind == Decision || m.From.Kind == PersonParty || i >= 0 && m.To[i].For != nil && m.Wakes(m.To[i].Party, tx.Now())
+		return m.Kind == Decision || i >= 0 && (m.From.Kind == PersonParty && m.fromWaker(tx, m.To[i].Party) || m.To[i].For != nil && m.Wakes(tx, m.To[i].Party))
 	})
 }
 

@@ -18,6 +18,7 @@ var menu = []menuItem{
 	{"agents", "List the agents"},
 	{"mirror", "Show a namespace's threads here: NAMESPACE or off"},
 	{"link", "Pair this account: CODE"},
+	{"login", "Log your terminal in: CODE"},
 	{"help", "Show what the bot can do"},
 }
 

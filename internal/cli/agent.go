@@ -20,6 +20,7 @@ func (a *app) agentCommand() *cobra.Command {
 	return group("agent", "Register, list and remove agents",
 		a.agentCreateCommand(),
 		a.agentScanCommand(), a.agentApproveCommand(), a.agentDenyCommand(),
+		a.agentShareCommand(), a.agentUnshareCommand(),
 		a.agentListCommand("list", "List agents", "coord agent list --namespace backend"),
 		&cobra.Command{
 			Use: "show AGENT", Short: "Show an agent", Long: "Show an agent." + agentHelp, Example: "coord agent show backend/api", Args: takes(1, 1),

@@ -16,23 +16,43 @@ import (
 	"github.com/coordigent/coordigent/internal/home"
 )
 
-// connect finds the gateway: where the settings say, or else on this machine.
+// connect finds the gateway: where the settings say, or else that of the login, or
+// else on this machine.
 func (a *app) connect() (*client.Client, error) {
+	return a.connectWith(func(l home.Login) string { return cmp.Or(l.Own.Token, l.Machine.Token) })
+}
+
+// connectAsMachine is connect for what serves agents, and so must outlast a logout.
+func (a *app) connectAsMachine() (*client.Client, error) {
+	return a.connectWith(func(l home.Login) string { return cmp.Or(l.Machine.Token, l.Own.Token) })
+}
+
+func (a *app) connectWith(tokenOf func(home.Login) string) (*client.Client, error) {
 	env, err := home.Load(a.environ, "")
 	if err != nil {
 		return nil, err
+	}
+	config := client.Config{
+		URL: env.Values["COORD_URL"], Token: env.Values["COORD_TOKEN"],
+		Agent: env.Values["COORD_AGENT"], Shell: a.agentShell(),
+	}
+	if config.URL == "" || config.Token == "" {
+		login, err := env.Dir.Login()
+		if err != nil {
+			return nil, err
+		}
+		if config.URL = cmp.Or(config.URL, login.URL); sameURL(config.URL, login.URL) {
+			config.Token = cmp.Or(config.Token, tokenOf(login))
+		}
 	}
 	local, err := localURL(env)
 	if err != nil {
 		return nil, err
 	}
-	config := client.Config{
-		URL: cmp.Or(env.Values["COORD_URL"], local), Token: env.Values["COORD_TOKEN"],
-		Agent: env.Values["COORD_AGENT"], Shell: a.agentShell(),
-	}
+	config.URL = cmp.Or(config.URL, local)
 	if config.Token == "" {
 		if config.URL != local && !isLoopback(config.URL) {
-			return nil, errors.New("COORD_URL names another machine, which must not get this one's token; set COORD_TOKEN too")
+			return nil, errors.New("COORD_URL names another machine, which must not get this one's token; run `coord login`, or set COORD_TOKEN too")
 		}
 		stored, err := env.Dir.Read(home.TokenFile)
 		if config.Token = cmp.Or(env.Values["COORD_ADMIN_TOKEN"], stored); err != nil && config.Token == "" {
@@ -55,6 +75,8 @@ func localURL(env home.Env) (string, error) {
 	announced, err := env.Dir.Read(home.URLFile)
 	return cmp.Or(announced, "http://127.0.0.1:4242"), err
 }
+
+func sameURL(a, b string) bool { return strings.TrimRight(a, "/") == strings.TrimRight(b, "/") }
 
 func isLoopback(address string) bool {
 	u, err := url.Parse(address)

@@ -42,7 +42,7 @@ func (e *examination) checkFileModes(context.Context) {
 		return
 	}
 	dir := e.env.Dir
-	for _, path := range []string{dir.Path(home.TokenFile), cmp.Or(e.envFile, dir.Path(home.ConfigFile)), dir.Path(home.DataFile)} {
+	for _, path := range []string{dir.Path(home.TokenFile), dir.Path(home.LoginFile), cmp.Or(e.envFile, dir.Path(home.ConfigFile)), dir.Path(home.DataFile)} {
 		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
 			e.note(levelProblem, fmt.Sprintf("Run `chmod 600 %q`", path), "%s is for secrets, and is open to other users (mode %04o)", path, info.Mode().Perm())
 		}
@@ -73,7 +73,7 @@ func (e *examination) checkGateway(ctx context.Context) {
 	case !answered:
 		e.note(levelProblem, "Start it with `coord serve`, or set COORD_URL to where it runs", "T%s", strings.TrimPrefix(err.Error(), "t"))
 	case refusal.Status == http.StatusUnauthorized:
-		e.note(levelProblem, "Set COORD_TOKEN to one from `coord token`; on the gateway's machine, unset it and use the gateway's COORD_HOME",
+		e.note(levelProblem, "Run `coord login`, or set COORD_TOKEN to one from `coord token`; on the gateway's machine, unset it and use the gateway's COORD_HOME",
 			"The gateway at %s does not accept the token in %s", c.URL(), e.tokenOrigin())
 	default:
 		e.note(levelProblem, "", "The gateway at %s answers, but: %v", c.URL(), refusal)
@@ -89,6 +89,9 @@ func (e *examination) tokenOrigin() string {
 		if origin := e.env.Origins[name]; origin != "" {
 			return name + " (" + origin + ")"
 		}
+	}
+	if login, _ := e.env.Dir.Login(); login.URL != "" {
+		return e.env.Dir.Path(home.LoginFile)
 	}
 	return e.env.Dir.Path(home.TokenFile)
 }

@@ -65,5 +65,5 @@ func plainHook(args []string) (options hooks.Options, ok bool) {
 }
 
 func (a *app) hook(ctx context.Context, options hooks.Options) int {
-	return hooks.Run(ctx, options, hooks.Host{Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Getenv: a.getenv, Connect: a.connect})
+	return hooks.Run(ctx, options, hooks.Host{Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Getenv: a.getenv, Connect: a.connectAsMachine})
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	server := mcpserver.Stdio{In: a.stdin, Out: a.stdout, Connect: a.connect, Getenv: a.getenv}
+	server := mcpserver.Stdio{In: a.stdin, Out: a.stdout, Connect: a.connectAsMachine, Getenv: a.getenv}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the message and approval tools to an MCP client, on stdio",

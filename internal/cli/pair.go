@@ -20,7 +20,9 @@ func (a *app) pairCommand() *cobra.Command {
 		Use:   "pair [NAME]",
 		Short: "Link a chat account to a person, with a one-time code",
 		Long: `Make a one-time code, and wait until someone sends it to the bot. Their chat
-account is then yours, or NAME's. The admin can name anybody, also someone new.
+account is then yours, or NAME's. The admin can name someone new, or anybody who
+has neither an account nor a login yet. With COORD_DECIDE_FROM=chat, you then
+confirm the account in your own chat.
 
 Whoever has the code can decide as that person, so pass it on privately.
 
@@ -77,6 +79,12 @@ func (a *app) awaitPairing(ctx context.Context, c *client.Client, pairing client
 		switch {
 		case err == nil && now.Account != "":
 			return now, nil
+		case err == nil && now.ChangeID != "":
+			change := client.PeopleChange{ID: now.ChangeID, Status: client.ChangePending, ExpiresAt: now.ExpiresAt}
+			if _, err := a.awaitChange(ctx, change, func() (client.PeopleChange, error) { return c.WaitPeopleChange(ctx, change.ID, 30*time.Second) }); err != nil {
+				return pairing, err
+			}
+			return c.WaitPairing(ctx, pairing.ID, 0)
 		case ctx.Err() != nil:
 			return pairing, fmt.Errorf("%w; the code works until %s", gate.ErrInterrupted, clock(pairing.ExpiresAt))
 		case errors.Is(err, client.ErrUnavailable) && left > 0:

@@ -34,7 +34,7 @@ It only dials out, and starts only what ` + "`coord agent create`" + ` registere
 			if err != nil {
 				return err
 			}
-			c, err := a.connect()
+			c, err := a.connectAsMachine()
 			if err != nil {
 				return err
 			}

@@ -123,7 +123,10 @@ func (a *app) send(ctx context.Context, c *client.Client, m client.NewMessage) (
 	c = c.WithIdempotencyKey(rand.Text())
 	sent, err := c.Send(ctx, m)
 	if errors.Is(err, client.ErrUnavailable) {
-		return c.Send(ctx, m)
+		sent, err = c.Send(ctx, m)
+	}
+	if sent.Note != "" {
+		a.say("%s", sent.Note)
 	}
 	return sent, err
 }

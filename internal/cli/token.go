@@ -28,8 +28,9 @@ coord token --agent api`,
 		}),
 	}
 	cmd.Flags().StringVar(&want.Agent, "agent", "", "make it for this `AGENT` of yours")
-	cmd.Flags().StringVar(&want.Person, "person", "", "make it for the person of this `NAME` (admin only)")
-	cmd.MarkFlagsMutuallyExclusive("agent", "person")
+	cmd.Flags().StringVar(&want.Person, "person", "", "make it for the person of this `NAME` (admin only), until they log in")
+	cmd.Flags().StringVar(&want.Machine, "machine", "", "make it for the hooks and runner of the machine of this `NAME`")
+	cmd.MarkFlagsMutuallyExclusive("agent", "person", "machine")
 	cmd.AddCommand(
 		&cobra.Command{
 			Use: "list", Short: "List tokens", Args: takes(0, 0),
@@ -39,8 +40,8 @@ coord token --agent api`,
 					return err
 				}
 				return a.result(list.Items, func() {
-					table(a, list.Items, "no token has been made", "ID\tPERSON\tAGENT\tMADE BY\tMADE", func(t client.Token) []string {
-						return []string{t.ID, t.Person, t.AgentID, t.IssuedBy, clock(t.CreatedAt)}
+					table(a, list.Items, "no token has been made", "ID\tPERSON\tAGENT\tMADE BY\tMADE\t", func(t client.Token) []string {
+						return []string{t.ID, t.Person, t.AgentID, t.IssuedBy, clock(t.CreatedAt), t.Label}
 					})
 				})
 			}),

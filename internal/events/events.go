@@ -48,8 +48,10 @@ func Publish(tx *store.Tx, t Type, id string) {
 	eventLog.Append(tx, fmt.Sprintf("%d %s %s", tx.Now().UnixMilli(), t, id))
 }
 
-// Watch signals when there may be new events.
-func Watch(st *store.Store) *store.Watcher { return st.Watch(string(eventLog)) }
+// Watch signals when there may be new events, or a change to any of also.
+func Watch(st *store.Store, also ...string) *store.Watcher {
+	return st.Watch(append([]string{string(eventLog)}, also...)...)
+}
 
 // Latest returns the cursor from which only future events follow.
 func Latest(tx *store.Tx) string {

@@ -19,6 +19,7 @@ import (
 const (
 	ConfigFile = "config.env"
 	TokenFile  = "token"
+	LoginFile  = "login"
 	URLFile    = "url" // where the gateway is listening, while it runs
 	DataFile   = "coord.db"
 )

@@ -2,6 +2,8 @@ package people
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 
 	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/store"
@@ -23,4 +25,36 @@ func (c Caller) AuditFilter() (audit.Filter, error) {
 		return audit.Filter{}, err
 	}
 	return audit.Filter{Reader: string(c.Person.ID)}, nil
+}
+
+type details = map[string]string
+
+// bySettings is who makes the changes that COORD_PEOPLE calls for.
+func bySettings() Caller { return Caller{Via: "settings"} }
+
+// auditDifference records how a person has changed. The zero Person is nobody.
+func (c Caller) auditDifference(tx *store.Tx, before, after Person) {
+	record := func(kind string, detail details) {
+		detail["person"] = cmp.Or(after.Name, before.Name)
+		c.Audit(tx, audit.Entry{Kind: kind, OwnerID: string(cmp.Or(after.ID, before.ID)), Detail: detail})
+	}
+	switch {
+	case after.ID == "":
+		record("person.removed", details{"accounts": joined(before.Accounts)})
+		return
+	case before.ID == "":
+		record("person.added", details{"admin": strconv.FormatBool(after.Admin)})
+	case before.Name != after.Name || before.Admin != after.Admin:
+		record("person.changed", details{"was": before.Name, "admin": strconv.FormatBool(after.Admin)})
+	}
+	for _, account := range before.Accounts {
+		if !slices.ContainsFunc(after.Accounts, account.same) {
+			record("account.unpaired", details{"account": account.String()})
+		}
+	}
+	for _, account := range after.Accounts {
+		if !slices.ContainsFunc(before.Accounts, account.same) {
+			record("account.paired", details{"account": account.String()})
+		}
+	}
 }

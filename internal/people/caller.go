@@ -21,6 +21,10 @@ type Caller struct {
 	Shell string
 	// Via is ViaAPI or a platform.
 	Via string
+	// Token is the hash of the token that they came with, unless it is the admin's.
+	Token string
+	// Machine and invited are as in Token.
+	Machine, invited bool
 }
 
 // IsAgent reports whether an agent itself is calling.
@@ -36,11 +40,22 @@ func (c Caller) RequirePerson(what string) error {
 	case c.Agent != "":
 		return fault.New(fault.Forbidden, "person_required",
 			"only a person can %s, and this is an agent's token or shell; ask its owner to do it", what)
+	case c.Machine:
+		return c.RequireLogin(what)
 	case c.Shell != "":
 		return fault.New(fault.Forbidden, "person_required",
 			"only a person can %s, and this shell belongs to %.40s; use a terminal of your own", what, c.Shell)
 	}
 	return nil
+}
+
+// RequireLogin refuses a machine's token, unless an agent is calling with it.
+func (c Caller) RequireLogin(what string) error {
+	if !c.Machine || c.IsAgent() {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "login_required",
+		"you need a login to %s; run `coord login`. Without one, `coord sessions message AGENT TEXT` reaches an agent of your own", what)
 }
 
 // RequireFullRun refuses a run that is there only to answer a question.
@@ -78,7 +93,7 @@ func (d DecideFrom) Allow(c Caller, what string) error {
 	}
 	if d != Anywhere && !c.InChat() {
 		return fault.New(fault.Forbidden, "chat_only",
-			"no token can %s on this gateway (COORD_DECIDE_FROM=chat): decide in Slack or Telegram, and list people in COORD_PEOPLE", what)
+			"no token can %s on this gateway (COORD_DECIDE_FROM=chat): do it in Slack or Telegram", what)
 	}
 	return nil
 }

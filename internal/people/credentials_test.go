@@ -17,13 +17,16 @@ func TestAPairingCodeWorksOnceAndNotForLong(t *testing.T) {
 		alice, bob := d.caller("alice"), d.caller("bob")
 		d.offer("admin_required", bob, "alice")
 		d.offer("person_required", Caller{Person: alice.Person, Agent: "id"}, "")
-		d.do("chat_only", func(tx *store.Tx) error { _, _, err := OfferPairing(tx, ChatOnly, alice, ""); return err })
+		d.do("chat_only", func(tx *store.Tx) error { _, _, err := NewTeam(ChatOnly).OfferPairing(tx, bob, ""); return err })
 
 		code := d.offer("", bob, "")
 		d.pair("account_taken", code, "1")
 		d.pair("", strings.ToUpper(code), "2")
 		d.pair("invalid_code", code, "3")
 
+		d.offer("own_login", alice, "bob")
+		d.sync("alice")
+		d.sync("alice,bob")
 		forOldBob, stale := d.offer("", alice, "bob"), d.offer("", alice, "carol")
 		d.sync("alice")
 		d.sync("alice,bob")
@@ -40,7 +43,10 @@ func TestATokenEndsWhenRevokedOrWithItsHolder(t *testing.T) {
 	alice, bob := d.caller("alice"), d.caller("bob")
 	issue := func(code string, by Caller, name string) (token Token, secret string) {
 		t.Helper()
-		d.do(code, func(tx *store.Tx) (err error) { token, secret, err = IssueToken(tx, by, name); return err })
+		d.do(code, func(tx *store.Tx) (err error) {
+			token, secret, err = d.team.IssueToken(tx, by, NewToken{Person: name})
+			return err
+		})
 		return token, secret
 	}
 	authenticate := func(code, secret, admin string) (caller Caller) {

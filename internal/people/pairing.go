@@ -1,6 +1,8 @@
 package people
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/fault"
@@ -23,7 +25,9 @@ type Pairing struct {
 	Name      string    `json:"name"`
 	Person    ID        `json:"person,omitempty"` // empty if using the code adds them
 	IssuedBy  ID        `json:"issued_by"`
+	Token     string    `json:"token,omitempty"` // as in Caller; the offer ends with it
 	ExpiresAt time.Time `json:"expires_at"`
+	Change    ChangeID  `json:"change,omitempty"`  // once the code is spent on an account that must be confirmed
 	Account   *Account  `json:"account,omitempty"` // once used
 }
 
@@ -33,9 +37,10 @@ const pairings = store.Table[PairingID, Pairing]("pairing")
 func (id PairingID) Key() string { return pairings.Key(id) }
 
 // OfferPairing makes a one-time code for the named person, who may be new, or
-// else for the caller. Only the admin can name another.
-func OfferPairing(tx *store.Tx, from DecideFrom, caller Caller, name string) (pairing Pairing, code string, err error) {
-	if err := from.Allow(caller, "pair a chat account"); err != nil {
+// else for the caller. Only the admin can name another, and only one who has no
+// way in yet.
+func (t *Team) OfferPairing(tx *store.Tx, caller Caller, name string) (pairing Pairing, code string, err error) {
+	if err := cmp.Or(caller.RequirePerson("pair a chat account"), t.requireConfirmable(caller.Person)); err != nil {
 		return pairing, "", err
 	}
 	holder := caller.Person
@@ -47,11 +52,15 @@ func OfferPairing(tx *store.Tx, from DecideFrom, caller Caller, name string) (pa
 		if holder.Name, err = CheckName(name); err != nil {
 			return pairing, "", err
 		}
+		if holder.hasWayIn() {
+			return pairing, "", fault.New(fault.Forbidden, "own_login",
+				"%s has a chat account or a login, so only they can pair another: they run `coord login`, and then `coord pair`", holder.Name)
+		}
 	}
 	code = shortid.New(codeLength)
 	pairing = Pairing{
 		ID: PairingID(hash(code)), Name: holder.Name, Person: holder.ID,
-		IssuedBy: caller.Person.ID, ExpiresAt: tx.Now().Add(pairingLife),
+		IssuedBy: caller.Person.ID, Token: caller.Token, ExpiresAt: tx.Now().Add(pairingLife),
 	}
 	pairings.Put(tx, pairing.ID, pairing)
 	timers.Forget(tx, pairing.ID.Key(), 2*pairingLife)
@@ -67,29 +76,63 @@ func GetPairing(tx *store.Tx, caller Caller, id PairingID) (Pairing, error) {
 	return pairing, nil
 }
 
-// Pair spends a code, and links the account that sent it.
-func Pair(tx *store.Tx, code, platform, user string) (Person, error) {
-	stale := fault.New(fault.NotFound, "invalid_code", "that code is wrong, used or expired; run `coord pair` for a new one")
-	pairing, ok := pairings.Get(tx, PairingID(hash(shortid.Clean(code))))
-	if !ok || pairing.Account != nil || tx.Now().After(pairing.ExpiresAt) || !persons.Has(tx, pairing.IssuedBy) {
-		return Person{}, stale
+func (p Person) hasWayIn() bool { return p.LoggedIn || len(p.Accounts) > 0 }
+
+// Pair spends a code, and links the account that sent it. Where no token may
+// change who decides, it is not linked until the code's maker confirms that in chat.
+func (t *Team) Pair(tx *store.Tx, code, platform, user string) (_ Person, linked bool, err error) {
+	account, id := Account{platform, user, FromPairing}, PairingID(hash(shortid.Clean(code)))
+	if err := wrongCodes.check(tx, account.String()); err != nil {
+		return Person{}, false, err
 	}
-	person, exists := Named(tx, pairing.Name)
-	if pairing.Person != "" && pairing.Person != person.ID {
-		return Person{}, stale
+	pairing, _ := pairings.Get(tx, id)
+	if pairing.Account != nil || pairing.Change != "" || tx.Now().After(pairing.ExpiresAt) {
+		return Person{}, false, wrongCode(tx, account.String(), "coord pair")
 	}
-	if !exists {
+	issuer, _ := Get(tx, pairing.IssuedBy)
+	if t.from == Anywhere {
+		person, err := t.link(tx, Caller{Person: issuer, Via: platform}, id, account)
+		return person, err == nil, err
+	}
+	if _, err := pairing.holder(tx, account); err != nil {
+		return Person{}, false, err
+	}
+	pairing.Change = t.propose(tx, issuer, Change{Kind: linking, Name: pairing.Name, Pairing: id, Accounts: []Account{account}}).ID
+	pairings.Put(tx, id, pairing)
+	return Person{}, false, nil
+}
+
+// holder returns whom the pairing would now give the account to, or the zero
+// Person for someone new.
+func (p Pairing) holder(tx *store.Tx, account Account) (Person, error) {
+	person, _ := Named(tx, p.Name)
+	issuer := Caller{Person: Person{ID: p.IssuedBy}, Token: p.Token}
+	if issuer.Recheck(tx) != nil || p.Person != "" && p.Person != person.ID || person.ID != p.IssuedBy && person.hasWayIn() {
+		return Person{}, staleCode("coord pair")
+	}
+	if holder, taken := WithAccount(tx, account.Platform, account.User); taken && holder.ID != person.ID {
+		return Person{}, fault.New(fault.Conflict, "account_taken",
+			"this account is already %s's, and the code is for %s; they must send it from their own account", holder.Name, p.Name)
+	}
+	return person, nil
+}
+
+func (t *Team) link(tx *store.Tx, by Caller, id PairingID, account Account) (Person, error) {
+	pairing, _ := pairings.Get(tx, id)
+	before, err := pairing.holder(tx, account)
+	if err != nil {
+		return Person{}, err
+	}
+	person := before
+	if before.ID == "" {
 		person = newPerson(pairing.Name, FromPairing)
 	}
-	pairing.Account = &Account{platform, user, FromPairing}
-	switch holder, taken := WithAccount(tx, platform, user); {
-	case !taken:
-		person.Accounts = append(person.Accounts, *pairing.Account)
-		save(tx, person)
-	case holder.ID != person.ID:
-		return Person{}, fault.New(fault.Conflict, "account_taken",
-			"this account is already %s's, and the code is for %s; they must send it from their own account", holder.Name, person.Name)
+	if !slices.ContainsFunc(person.Accounts, account.same) {
+		t.tell(tx, before, "The account %s is now paired with you, and decides as you. If it is not yours, tell the admin at once.", account)
+		person.Accounts = append(slices.Clip(person.Accounts), account)
+		t.admit(tx, by, before, person)
 	}
-	pairings.Put(tx, pairing.ID, pairing)
+	pairing.Account = &account
+	pairings.Put(tx, id, pairing)
 	return person, nil
 }

@@ -23,6 +23,8 @@ type Person struct {
 	Admin    bool      `json:"admin,omitempty"`
 	Source   Source    `json:"source"`
 	Accounts []Account `json:"accounts,omitempty"`
+	// LoggedIn says that they have had a token which the admin never saw.
+	LoggedIn bool `json:"logged_in,omitempty"`
 }
 
 // Source is how a person or an account came to be known.
@@ -32,6 +34,7 @@ type Source string
 const (
 	FromSettings Source = "settings" // COORD_PEOPLE, and gone when it no longer lists them
 	FromPairing  Source = "pairing"
+	FromAdmin    Source = "admin"   // `coord people add`
 	FromDefault  Source = "default" // the admin of a gateway whose settings name nobody
 )
 
@@ -49,6 +52,8 @@ type Account struct {
 }
 
 func (a Account) String() string { return a.Platform + ":" + a.User }
+
+func (a Account) same(b Account) bool { return a.String() == b.String() }
 
 // Ref is a person as other records mention them.
 type Ref struct {
@@ -90,7 +95,7 @@ func Find(tx *store.Tx, name string) (Person, error) {
 		names = append(names, p.Name)
 	}
 	return Person{}, fault.New(fault.Invalid, "unknown_person",
-		"nobody here is called %.64q; the gateway knows %s, and `coord pair NAME` adds someone", name, strings.Join(names, ", "))
+		"nobody here is called %.64q; the gateway knows %s, and `coord people add NAME` adds someone", name, strings.Join(names, ", "))
 }
 
 // WithAccount returns the person behind a platform's user id.

@@ -73,11 +73,53 @@ func parseAccount(text string) (Account, error) {
 	return a, nil
 }
 
+// barred holds the names that the settings list, but whom the admin has removed.
+// A restart must not bring them back.
+const (
+	barred      = store.Table[string, bool]("person-barred")
+	barredNames = store.Index("people-barred")
+)
+
+// Barred reports whether the settings still list someone who was removed.
+func Barred(tx *store.Tx, name string) bool { return barred.Has(tx, cleanName(name)) }
+
 // Sync makes the stored people agree with the settings. Whoever and whatever
 // the settings no longer list is removed; what was paired stays. The first
 // listed is the admin. With nobody listed and no admin yet, one is made and
-// given defaultName.
-func Sync(tx *store.Tx, roster []Listed, defaultName string) {
+// given defaultName. It returns those whom it removed.
+func Sync(tx *store.Tx, roster []Listed, defaultName string) (removed []Person) {
+	for _, name := range barredNames.Peek(tx, store.Span{}).Members {
+		if slices.IndexFunc(roster, func(l Listed) bool { return l.Name == name }) <= 0 { // gone, or made the admin
+			barred.Delete(tx, name)
+			barredNames.Remove(tx, name)
+		}
+	}
+	roster = slices.DeleteFunc(slices.Clone(roster), func(l Listed) bool { return Barred(tx, l.Name) })
+	before := All(tx)
+	arrange(tx, roster, defaultName)
+
+	seen := map[ID]bool{}
+	for _, was := range before {
+		is, stays := Get(tx, was.ID)
+		if seen[was.ID] = true; !stays {
+			removed = append(removed, was)
+		}
+		bySettings().auditDifference(tx, was, is)
+	}
+	noteNew := func(p Person, found bool) {
+		if found && !seen[p.ID] {
+			seen[p.ID] = true
+			bySettings().auditDifference(tx, Person{}, p)
+		}
+	}
+	noteNew(Admin(tx))
+	for _, listed := range roster {
+		noteNew(Named(tx, listed.Name))
+	}
+	return removed
+}
+
+func arrange(tx *store.Tx, roster []Listed, defaultName string) {
 	admin, found := Admin(tx)
 	if !found {
 		admin = newPerson(defaultName, FromDefault)
@@ -126,6 +168,4 @@ func adoptDefault(tx *store.Tx, admin Person, first Listed) {
 	}
 }
 
-func (l Listed) has(a Account) bool {
-	return slices.ContainsFunc(l.Accounts, func(b Account) bool { return a.String() == b.String() })
-}
+func (l Listed) has(a Account) bool { return slices.ContainsFunc(l.Accounts, a.same) }

@@ -14,9 +14,12 @@ import (
 type directory struct {
 	t     *testing.T
 	store *store.Store
+	team  *Team
 }
 
-func newDirectory(t *testing.T) directory { return directory{t, storetest.Embedded(t)} }
+func newDirectory(t *testing.T) directory {
+	return directory{t, storetest.Embedded(t), NewTeam(Anywhere)}
+}
 
 // do runs an operation, which must be refused with code, or succeed if that is "".
 func (d directory) do(code string, op func(*store.Tx) error) {
@@ -29,7 +32,7 @@ func (d directory) do(code string, op func(*store.Tx) error) {
 func (d directory) sync(text string) {
 	d.t.Helper()
 	roster, err := ParseRoster(text)
-	d.do("", func(tx *store.Tx) error { Sync(tx, roster, "admin"); return err })
+	d.do("", func(tx *store.Tx) error { d.team.Sync(tx, roster, "admin"); return err })
 }
 
 func (d directory) caller(name string) Caller {
@@ -40,13 +43,13 @@ func (d directory) caller(name string) Caller {
 
 func (d directory) offer(code string, by Caller, name string) (secret string) {
 	d.t.Helper()
-	d.do(code, func(tx *store.Tx) (err error) { _, secret, err = OfferPairing(tx, Anywhere, by, name); return err })
+	d.do(code, func(tx *store.Tx) (err error) { _, secret, err = d.team.OfferPairing(tx, by, name); return err })
 	return secret
 }
 
 func (d directory) pair(code, secret, user string) {
 	d.t.Helper()
-	d.do(code, func(tx *store.Tx) error { _, err := Pair(tx, secret, Telegram, user); return err })
+	d.do(code, func(tx *store.Tx) error { _, _, err := d.team.Pair(tx, secret, Telegram, user); return err })
 }
 
 // String lists everybody, with a star for the admin and the Telegram accounts

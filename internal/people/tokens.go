@@ -1,12 +1,15 @@
 package people
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/shortid"
 	"github.com/coordigent/coordigent/internal/store"
@@ -14,17 +17,26 @@ import (
 
 // Token is what is kept of a bearer token. The secret itself is not.
 type Token struct {
-	Hash      string    `json:"hash"`
-	Person    Ref       `json:"person"`
-	Agent     string    `json:"agent,omitempty"` // the token is this agent's, and has only its rights
-	Run       string    `json:"run,omitempty"`   // as in Caller
-	Question  string    `json:"question,omitempty"`
+	Hash     string `json:"hash"`
+	Person   Ref    `json:"person"`
+	Agent    string `json:"agent,omitempty"` // the token is this agent's, and has only its rights
+	Run      string `json:"run,omitempty"`   // as in Caller
+	Question string `json:"question,omitempty"`
+	// Machine says that it is for a machine's hooks and runner: it serves the
+	// person's agents, and cannot act as the person.
+	Machine bool `json:"machine,omitempty"`
+	// Invited says that it was made with a token which the admin had made for the person.
+	Invited   bool      `json:"invited,omitempty"`
+	Label     string    `json:"label,omitempty"`
 	IssuedBy  string    `json:"issued_by"`
 	CreatedAt time.Time `json:"created_at"`
 }
 
 // ID names the token in lists, and says nothing of its secret.
 func (t Token) ID() string { return t.Hash[:min(len(t.Hash), 12)] }
+
+// invited reports whether the admin may have a copy.
+func (t Token) invited() bool { return t.Invited || t.IssuedBy != t.Person.Name }
 
 const (
 	tokens    = store.Table[string, Token]("token")
@@ -42,30 +54,81 @@ func hash(secret string) string {
 // SameSecret compares only hashes, so the time it takes says nothing of either.
 func SameSecret(a, b string) bool { return a != "" && hash(a) == hash(b) }
 
-// IssueToken makes a token for the agent that the caller acts as, or else for
-// the named person, or else for the caller. Only the admin can name another.
-func IssueToken(tx *store.Tx, caller Caller, person string) (token Token, secret string, err error) {
+// NewToken says whom a token is for. The zero value is the caller.
+type NewToken struct {
+	Person  string
+	Machine string // the name of a machine of the caller's
+}
+
+// IssueToken makes a token for the agent that the caller acts as, or else as want
+// says. Only the admin can name another person, and only to let them in: once they
+// have logged in or paired, nobody else can come by their rights.
+func (t *Team) IssueToken(tx *store.Tx, caller Caller, want NewToken) (token Token, secret string, err error) {
 	issuer := caller
 	if caller.OnBehalf {
 		issuer.Agent = ""
 	}
-	if err := issuer.RequirePerson("make a token"); err != nil {
+	// A token that is being revoked must not leave a new one behind.
+	if err := cmp.Or(issuer.RequirePerson("make a token"), caller.Recheck(tx)); err != nil {
 		return token, "", err
 	}
 	holder := caller.Person
-	if person != "" && cleanName(person) != holder.Name {
-		if err := caller.RequireAdmin("make a token for someone else"); err != nil {
-			return token, "", err
-		}
-		if holder, err = Find(tx, person); err != nil {
+	if want.Person != "" && cleanName(want.Person) != holder.Name {
+		if holder, err = invitee(tx, caller, want.Person); err != nil {
 			return token, "", err
 		}
 	}
 	secret = NewSecret()
-	token = Token{Hash: hash(secret), Person: holder.Ref(), Agent: caller.Agent, IssuedBy: caller.Person.Name, CreatedAt: tx.Now()}
+	token = Token{Hash: hash(secret), Person: holder.Ref(), Agent: caller.Agent, Invited: caller.invited}
+	if want.Machine != "" {
+		token.Machine, token.Label = true, "hooks on "+machineName(want.Machine)
+	}
+	token = keep(tx, issuer, token)
+	if holder.ID != caller.Person.ID {
+		t.tell(tx, holder, "%s has made a token that acts as you. Run `coord login`: that ends it, and nobody else can make another.", caller.Person.Name)
+	}
+	return token, secret, nil
+}
+
+func invitee(tx *store.Tx, caller Caller, name string) (Person, error) {
+	if err := caller.RequireAdmin("make a token for someone else"); err != nil {
+		return Person{}, err
+	}
+	person, err := Find(tx, name)
+	if person.LoggedIn || slices.ContainsFunc(person.Accounts, func(a Account) bool { return a.Source == FromPairing }) {
+		return Person{}, fault.New(fault.Forbidden, "own_login",
+			"%s has logged in or paired, so only they can make their tokens, with `coord login`. If they have lost every way in, remove them and add them again", person.Name)
+	}
+	return person, err
+}
+
+// keep stores a token that is listed.
+func keep(tx *store.Tx, by Caller, token Token) Token {
+	token.IssuedBy, token.CreatedAt = by.Person.Name, tx.Now()
 	tokens.Put(tx, token.Hash, token)
 	allTokens.Add(tx, token.Hash)
-	return token, secret, nil
+	by.Audit(tx, token.entry("token.issued", details{"label": token.Label}))
+	return token
+}
+
+func revoke(tx *store.Tx, by Caller, token Token, why string) {
+	tokens.Delete(tx, token.Hash)
+	allTokens.Remove(tx, token.Hash)
+	by.Audit(tx, token.entry("token.revoked", details{"reason": why}))
+}
+
+func revokeAll(tx *store.Tx, by Caller, why string, match func(Token) bool) {
+	for _, token := range tokens.All(tx, allTokens.Range(tx, store.Span{}).Members) {
+		if match(token) {
+			revoke(tx, by, token, why)
+		}
+	}
+}
+
+func (t Token) entry(kind string, detail details) audit.Entry {
+	detail["id"], detail["person"] = t.ID(), t.Person.Name
+	maps.DeleteFunc(detail, func(_, text string) bool { return text == "" })
+	return audit.Entry{Kind: kind, Agent: t.Agent, OwnerID: string(t.Person.ID), Detail: detail}
 }
 
 // LendToken makes secret a run's token, until TakeBack. It is in no list, and
@@ -92,13 +155,35 @@ func Authenticate(tx *store.Tx, secret, adminSecret string) (Caller, error) {
 		caller.Person, known = Admin(tx)
 	} else if token, ok := tokens.Get(tx, hash(secret)); ok {
 		caller.Agent, caller.Run, caller.Question = token.Agent, token.Run, token.Question
+		caller.Token, caller.Machine, caller.invited = token.Hash, token.Machine, token.invited() && token.Run == ""
 		caller.Person, known = Get(tx, token.Person.ID)
 	}
 	if !known {
-		return Caller{}, fault.New(fault.Unauthenticated, "invalid_token",
-			"the token is missing, wrong or revoked; get one from `coord token`, and put it in COORD_TOKEN or send it as a bearer token")
+		return Caller{}, invalidToken()
 	}
 	return caller, nil
+}
+
+func invalidToken() error {
+	return fault.New(fault.Unauthenticated, "invalid_token",
+		"the token is missing, wrong or revoked; run `coord login`, or get one from `coord token` and put it in COORD_TOKEN or send it as a bearer token")
+}
+
+// WatchKeys are the names to watch for a change in Recheck's answer.
+func (c Caller) WatchKeys() []string {
+	if c.Token == "" {
+		return []string{persons.Key(c.Person.ID)}
+	}
+	return []string{persons.Key(c.Person.ID), tokens.Key(c.Token)}
+}
+
+// Recheck refuses a caller who has been removed, or whose token has been revoked,
+// since they were authenticated.
+func (c Caller) Recheck(tx *store.Tx) error {
+	if !persons.Has(tx, c.Person.ID) || c.Token != "" && !tokens.Has(tx, c.Token) {
+		return invalidToken()
+	}
+	return nil
 }
 
 // Tokens lists the caller's tokens, oldest first. The admin sees everybody's.
@@ -113,9 +198,12 @@ func Tokens(tx *store.Tx, caller Caller) ([]Token, error) {
 	return list, nil
 }
 
-// RevokeToken ends a token that Tokens lists.
+// RevokeToken ends a token that Tokens lists. A machine's token can end itself.
 func RevokeToken(tx *store.Tx, caller Caller, id string) (Token, error) {
 	list, err := Tokens(tx, caller)
+	if caller.Machine && caller.Agent == "" && caller.Shell == "" {
+		list, err = tokens.All(tx, []string{caller.Token}), nil
+	}
 	if err != nil {
 		return Token{}, err
 	}
@@ -123,7 +211,6 @@ func RevokeToken(tx *store.Tx, caller Caller, id string) (Token, error) {
 	if i < 0 {
 		return Token{}, fault.New(fault.NotFound, "token_not_found", "you have no token with that id; `coord token list` shows the ids")
 	}
-	tokens.Delete(tx, list[i].Hash)
-	allTokens.Remove(tx, list[i].Hash)
+	revoke(tx, caller, list[i], "")
 	return list[i], nil
 }

@@ -16,7 +16,7 @@ rules:
     reason: only a person may decide requests, act as another agent or set up Coordigent
   - command:
       - coord resume|runner|serve|service
-      - coord agent create|approve|deny|remove
+      - coord agent create|approve|deny|remove|share
     action: deny
     reason: only a person may resume a paused agent, or change what Coordigent runs
   - env:
@@ -25,7 +25,7 @@ rules:
       - GEMINI_CLI|CURSOR_AGENT|CURSOR_CONVERSATION_ID|KIRO_SESSION_ID
     action: deny
     reason: an agent may not change the variables that tell Coordigent who it is
-  - path: [$COORD_HOME, "**/coordigent/{token,config.env}"]
+  - path: [$COORD_HOME, "**/coordigent/{token,login,config.env}"]
     action: deny
     reason: COORD_HOME holds Coordigent's tokens and is closed to agents
   - tool: edit

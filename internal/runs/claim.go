@@ -131,7 +131,7 @@ func (s *Service) claimTurn(tx *store.Tx, agent relay.Agent) (Run, bool) {
 func takeFromQueue(tx *store.Tx, agent relay.Party) relay.MessageID {
 	for _, entry := range queue.Of(agent.ID).Peek(tx, store.Span{Limit: 100}) {
 		queue.Of(agent.ID).Remove(tx, entry)
-		if m := message(tx, relay.MessageID(entry.Value)); m.Wakes(agent, tx.Now()) {
+		if m := message(tx, relay.MessageID(entry.Value)); m.Wakes(tx, agent) {
 			return m.ID
 		}
 	}

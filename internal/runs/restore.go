@@ -30,7 +30,7 @@ func (s *Service) dropWork(tx *store.Tx, agent relay.Agent) {
 	}
 	for _, entry := range queue.Of(string(agent.ID)).Peek(tx, store.Span{}) {
 		queue.Of(string(agent.ID)).Remove(tx, entry)
-		if m := message(tx, relay.MessageID(entry.Value)); m.Wakes(agent.Party(), tx.Now()) {
+		if m := message(tx, relay.MessageID(entry.Value)); m.Wakes(tx, agent.Party()) {
 			dropped = append(dropped, m)
 		}
 	}

@@ -62,7 +62,7 @@ func vacate(tx *store.Tx, agent relay.Party) {
 }
 
 func messageQueued(tx *store.Tx, m relay.Message, to relay.Party) {
-	if to.Kind != relay.AgentParty || !m.Wakes(to, tx.Now()) {
+	if to.Kind != relay.AgentParty || !m.Wakes(tx, to) {
 		return
 	}
 	id := relay.AgentID(to.ID)
@@ -142,7 +142,7 @@ func Open(tx *store.Tx, id relay.MessageID) bool {
 	return slices.ContainsFunc(m.To, func(to relay.Recipient) bool {
 		agent, _ := relay.GetAgent(tx, relay.AgentID(to.ID))
 		s, _ := seats.Get(tx, agent.ID)
-		return agent.Live() && (s.Origin == id || m.Wakes(to.Party, tx.Now()))
+		return agent.Live() && (s.Origin == id || m.Wakes(tx, to.Party))
 	})
 }
 
@@ -187,6 +187,6 @@ func Mail(tx *store.Tx, id ID) relay.Mail {
 	origin := message(tx, r.Origin)
 	return relay.NextMailWhere(tx, r.agentID(), func(m relay.Message) bool {
 		followsUp := origin.Kind == relay.Text && m.From.ID == origin.From.ID && m.ReplyTo == nil && origin.ReplyTo == nil
-		return !m.Wakes(r.Agent, tx.Now()) || m.Kind == relay.Text && m.SentAt.After(r.StartedAt) && (followsUp || !m.WantsAnswer())
+		return !m.Wakes(tx, r.Agent) || m.Kind == relay.Text && m.SentAt.After(r.StartedAt) && (followsUp || !m.WantsAnswer())
 	})
 }

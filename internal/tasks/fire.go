@@ -79,6 +79,9 @@ func (s *Service) sender(tx *store.Tx, t Task) (relay.Party, error) {
 		return relay.Party{}, fault.New(fault.Conflict, "owner_gone", "its owner, %s, is no longer on this gateway; remove the task and create it again", t.Owner.Name)
 	}
 	target, err := s.relay.FindTarget(tx, t.Skill.Target)
+	if err == nil {
+		err = relay.RequireWaker(tx, relay.PartyOf(owner.Ref()), target)
+	}
 	if err != nil || t.Author.ID == "" {
 		return relay.PartyOf(owner.Ref()), err
 	}

@@ -1,6 +1,8 @@
 package tasks
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/fault"
@@ -20,6 +22,23 @@ func (t Task) openTo(caller people.Caller) bool {
 		return t.ByAgent && t.Author.ID == caller.Agent && t.Owner.ID == caller.Person.ID
 	}
 	return t.Owner.ID == caller.Person.ID || caller.Person.Admin
+}
+
+// notOwner refuses the admin, who can stop anybody's task but wake nobody's agent.
+func (t Task) notOwner(what string) error {
+	return fault.New(fault.Forbidden, "not_owner", "task %s is %s's, and only they can %s", t.Name, t.Owner.Name, what)
+}
+
+// ShownTo returns the task without what belongs to its private threads, unless it
+// is the caller's own.
+func (t Task) ShownTo(caller people.Caller) Task {
+	if t.Owner.ID != caller.Person.ID {
+		t.Skill.Prompt, t.History = "", slices.Clone(t.History)
+		for i := range t.History {
+			t.History[i].Summary, t.History[i].Error = "", ""
+		}
+	}
+	return t
 }
 
 // Get returns a task that is open to the caller.
@@ -62,7 +81,7 @@ func (s *Service) Create(tx *store.Tx, caller people.Caller, spec skill.Skill) (
 	if err != nil {
 		return Task{}, err
 	}
-	if err := checkRoom(tx); err != nil {
+	if err := cmp.Or(relay.RequireWaker(tx, relay.PartyOf(caller.Person.Ref()), target), checkRoom(tx)); err != nil {
 		return Task{}, err
 	}
 	t := Task{Name: spec.Name, Owner: caller.Person.Ref(), ByAgent: mayBeAgent(caller)}
@@ -124,6 +143,8 @@ func (s *Service) SetEnabled(tx *store.Tx, caller people.Caller, name string, on
 	switch {
 	case err != nil:
 		return Task{}, err
+	case on && t.Owner.ID != caller.Person.ID:
+		return Task{}, t.notOwner("start it")
 	case on && !t.Skill.Enabled && mayBeAgent(caller):
 		return s.ask(tx, caller, t, enable)
 	case !on || !mayBeAgent(caller):
@@ -147,6 +168,8 @@ func (s *Service) Run(tx *store.Tx, caller people.Caller, name string) (Task, er
 	switch {
 	case err != nil:
 		return Task{}, err
+	case t.Owner.ID != caller.Person.ID:
+		return Task{}, t.notOwner("run it")
 	case t.busy(tx):
 		last, _ := t.Last()
 		return Task{}, fault.New(fault.Conflict, "task_running",
@@ -170,4 +193,13 @@ func (s *Service) Remove(tx *store.Tx, caller people.Caller, name string) (Task,
 		t.NextAt, t.Asked.Request = time.Time{}, ""
 	}
 	return t, err
+}
+
+// RemoveAllOf deletes the tasks of a person who is removed.
+func (s *Service) RemoveAllOf(tx *store.Tx, owner people.Person) {
+	for _, t := range records.All(tx, byName.Range(tx, store.Span{}).Members) {
+		if t.Owner.ID == owner.ID {
+			s.delete(tx, t)
+		}
+	}
 }

@@ -37,7 +37,8 @@ type Config struct {
 	Chat       *adapters.Hub
 	Home       home.Dir
 	AdminToken string
-	DecideFrom people.DecideFrom
+	Team       *people.Team
+	MaxWaiters int // for each token
 
 	// Webhooks are the platforms' own routes, which check their own signatures.
 	Webhooks map[string]http.Handler
@@ -52,7 +53,8 @@ type Config struct {
 type server struct {
 	Config
 
-	huma huma.API
+	huma    huma.API
+	waiters waiters
 }
 
 // New returns the handler of every route.
@@ -75,6 +77,8 @@ func New(config Config) http.Handler {
 	s.taskRoutes()
 	s.messageRoutes()
 	s.peopleRoutes()
+	s.teamRoutes()
+	s.loginRoutes()
 	s.auditRoutes()
 	s.backupRoutes()
 	s.eventRoutes()

@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -25,8 +27,10 @@ type credentials struct {
 type call struct {
 	credentials
 
-	caller people.Caller
-	key    string // its Idempotency-Key
+	caller  people.Caller
+	key     string    // its Idempotency-Key
+	address string    // the host that it came from
+	at      time.Time // when caller was found
 }
 
 // callKey carries a call across huma, which has no other way, from authenticate
@@ -66,19 +70,48 @@ func (s *server) identifyNow(ctx context.Context, c credentials) (people.Caller,
 // question. They change nothing, and show nothing of the agent's conversations.
 var openToQuestions = []string{"ask", "get-me", "list-agents", "get-agent", "report-session", "get-mail"}
 
+// openToMachines are the operations that a machine's token may call as no agent:
+// what hooks and a runner need, and a message to an agent of one's own.
+var openToMachines = []string{
+	"get-me", "list-agents", "get-agent", "report-session", "find-session", "send-message", "revoke-token",
+	"list-offers", "claim-run", "renew-run", "finish-run",
+}
+
+// openToAll are the operations that need no token.
+var openToAll = []string{"start-login", "get-login"}
+
+// admit says who is calling, if they may call the operation at all.
+func (s *server) admit(ctx context.Context, c credentials, operation string) (people.Caller, error) {
+	if slices.Contains(openToAll, operation) {
+		return people.Caller{}, nil
+	}
+	caller, err := s.identifyNow(ctx, c)
+	if err == nil && !slices.Contains(openToQuestions, operation) {
+		err = caller.RequireFullRun()
+	}
+	if err == nil && (caller.OnBehalf || !slices.Contains(openToMachines, operation)) {
+		err = caller.RequireLogin("do that")
+	}
+	return caller, err
+}
+
 // authenticate runs before a body is read, so a stranger learns nothing from it.
 func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
-	c := call{credentials: credentialsOf(r), key: r.Header.Get("Idempotency-Key")}
-	var err error
-	if c.caller, err = s.identifyNow(r.Context(), c.credentials); err == nil && !slices.Contains(openToQuestions, ctx.Operation().OperationID) {
-		err = c.caller.RequireFullRun()
-	}
-	if err != nil {
-		p := s.problem(err)
+	refuse := func(p *Problem) {
 		p.describe(w.Header())
 		ctx.SetStatus(p.Status)
 		p.encode(w)
+	}
+	c := call{credentials: credentialsOf(r), key: r.Header.Get("Idempotency-Key"), at: time.Now()}
+	c.address, _, _ = net.SplitHostPort(r.RemoteAddr) // a call from /mcp has none
+	var err error
+	if c.caller, err = s.admit(r.Context(), c.credentials, ctx.Operation().OperationID); err != nil {
+		refuse(s.problem(err))
+		return
+	}
+	if r.ContentLength > maxBody {
+		refuse(bodyTooLarge())
 		return
 	}
 	if r.ContentLength != 0 {

@@ -20,11 +20,7 @@ import (
 	"github.com/coordigent/coordigent/relay"
 )
 
-const (
-	eventBatch = 200
-	// writeLimit is how long a reader may leave the stream blocked.
-	writeLimit = 30 * time.Second
-)
+const eventBatch = 200
 
 type eventsInput struct {
 	Cursor      string `query:"cursor" doc:"Resume after this event"`
@@ -45,12 +41,18 @@ func (s *server) eventRoutes() {
 		if err != nil {
 			return nil, s.problem(err)
 		}
+		c := callOf(ctx)
+		leave, err := s.waiters.enter(c.caller.Token, s.MaxWaiters)
+		if err != nil {
+			return nil, s.problem(err)
+		}
 		return &huma.StreamResponse{Body: func(stream huma.Context) {
+			defer leave()
 			stream.SetHeader("Content-Type", "text/event-stream")
 			stream.SetHeader("Cache-Control", "no-store")
 			stream.SetStatus(http.StatusOK)
 			_, w := humago.Unwrap(stream)
-			s.stream(ctx, w, callOf(ctx).credentials, opening)
+			s.stream(ctx, w, c, opening)
 		}}, nil
 	})
 }
@@ -67,8 +69,8 @@ func openingEvent(tx *store.Tx, cursor string) client.Event {
 
 // stream runs until the reader leaves, its token stops working, the store fails
 // or the gateway closes. In each case the reader can resume by its cursor.
-func (s *server) stream(ctx context.Context, w http.ResponseWriter, who credentials, opening client.Event) {
-	watcher := events.Watch(s.Store)
+func (s *server) stream(ctx context.Context, w http.ResponseWriter, c call, opening client.Event) {
+	watcher := events.Watch(s.Store, c.caller.WatchKeys()...)
 	defer watcher.Stop()
 	batch, cursor, more := []client.Event{opening}, opening.Cursor, true
 	for writeEvents(w, batch) == nil {
@@ -85,7 +87,7 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, who credenti
 			}
 		}
 		err := s.Store.View(ctx, func(tx *store.Tx) error {
-			caller, err := s.identify(tx, who)
+			caller, err := s.identify(tx, c.credentials)
 			found := events.After(tx, cursor, eventBatch)
 			batch, more = nil, len(found) == eventBatch
 			for _, e := range found {
@@ -106,10 +108,6 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, who credenti
 }
 
 func writeEvents(w http.ResponseWriter, batch []client.Event) error {
-	control := http.NewResponseController(w)
-	if err := control.SetWriteDeadline(time.Now().Add(writeLimit)); err != nil {
-		return err
-	}
 	for _, e := range batch {
 		data, err := json.Marshal(e)
 		if err != nil {
@@ -117,7 +115,7 @@ func writeEvents(w http.ResponseWriter, batch []client.Event) error {
 		}
 		fmt.Fprintf(w, "id: %s\nevent: %s\ndata: %s\n\n", e.Cursor, e.Type, data)
 	}
-	return control.Flush()
+	return http.NewResponseController(w).Flush()
 }
 
 // eventView fetches an event's subject with the caller's own rights.

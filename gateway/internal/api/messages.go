@@ -84,7 +84,7 @@ func (s *server) send(tx *store.Tx, caller people.Caller, in *struct{ Body clien
 	})
 	return client.Sent{
 		ThreadID: string(m.Thread), MessageID: string(m.ID), Status: string(m.Status(tx.Now())),
-		To: mapped(m.To, relay.Recipient.String),
+		To: mapped(m.To, relay.Recipient.String), Note: m.Caveat(),
 	}, err
 }
 

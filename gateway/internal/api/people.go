@@ -13,7 +13,7 @@ import (
 	"github.com/coordigent/coordigent/relay"
 )
 
-type waitPairingInput struct {
+type waitByIDInput struct {
 	IDPath
 	Waiting
 }
@@ -49,18 +49,18 @@ func (s *server) peopleRoutes() {
 	})
 
 	route(s, op{route: "GET /api/pairings/{id}", id: "get-pairing", summary: "Get a pairing, or wait for its code to be used"},
-		func(ctx context.Context, c call, in *waitPairingInput) (client.Pairing, error) {
+		func(ctx context.Context, c call, in *waitByIDInput) (client.Pairing, error) {
 			id := people.PairingID(in.ID)
 			return await(ctx, s, in.Waiting, []string{id.Key()}, func(tx *store.Tx) (client.Pairing, bool, error) {
 				pairing, err := people.GetPairing(tx, c.caller, id)
-				return pairingView(pairing), pairing.Account != nil, err
+				return pairingView(pairing), pairing.Account != nil || pairing.Change != "", err
 			})
 		})
 }
 
 func identityView(tx *store.Tx, caller people.Caller, _ *struct{}) (client.Identity, error) {
 	view := client.Identity{
-		Person: caller.Person.Name, Admin: caller.Person.Admin && caller.Agent == "",
+		Person: caller.Person.Name, Admin: caller.Person.Admin && caller.Agent == "" && !caller.Machine,
 		Accounts: mapped(caller.Person.Accounts, people.Account.String),
 	}
 	if agent, ok := relay.GetAgent(tx, relay.AgentID(caller.Agent)); ok {
@@ -81,7 +81,7 @@ func (s *server) createToken(tx *store.Tx, caller people.Caller, in *struct{ Bod
 	if _, err := relay.Self(tx, caller); err != nil {
 		return client.Token{}, err
 	}
-	token, secret, err := people.IssueToken(tx, caller, want.Person)
+	token, secret, err := s.Team.IssueToken(tx, caller, people.NewToken{Person: want.Person, Machine: want.Machine})
 	view := tokenView(token)
 	view.Token = secret
 	return view, err
@@ -91,7 +91,7 @@ func (s *server) offerPairing(tx *store.Tx, caller people.Caller, want *client.N
 	if want == nil {
 		want = &client.NewPairing{}
 	}
-	pairing, code, err := people.OfferPairing(tx, s.DecideFrom, caller, want.Person)
+	pairing, code, err := s.Team.OfferPairing(tx, caller, want.Person)
 	if err == nil && len(s.Chat.Platforms) == 0 {
 		err = fault.New(fault.Conflict, "no_chat", "this gateway has no chat to pair with; run `coord setup` first")
 	}
@@ -101,11 +101,11 @@ func (s *server) offerPairing(tx *store.Tx, caller people.Caller, want *client.N
 }
 
 func tokenView(t people.Token) client.Token {
-	return client.Token{ID: t.ID(), Person: t.Person.Name, AgentID: t.Agent, IssuedBy: t.IssuedBy, CreatedAt: t.CreatedAt}
+	return client.Token{ID: t.ID(), Person: t.Person.Name, AgentID: t.Agent, Label: t.Label, IssuedBy: t.IssuedBy, CreatedAt: t.CreatedAt}
 }
 
 func pairingView(p people.Pairing) client.Pairing {
-	view := client.Pairing{ID: string(p.ID), Person: p.Name, ExpiresAt: p.ExpiresAt}
+	view := client.Pairing{ID: string(p.ID), Person: p.Name, ExpiresAt: p.ExpiresAt, ChangeID: string(p.Change)}
 	if p.Account != nil {
 		view.Account = p.Account.String()
 	}

@@ -106,13 +106,19 @@ func fromHuma(status int, message string, errs ...error) huma.StatusError {
 	}
 	switch status {
 	case http.StatusRequestEntityTooLarge:
-		return newProblem(status, "body_too_large", "the body is over the limit of 1 MiB; send less")
+		return bodyTooLarge()
+	case http.StatusRequestTimeout:
+		return newProblem(status, "body_too_slow", fmt.Sprintf("the body did not arrive within the limit of %s; send it again", bodyLimit))
 	case http.StatusBadRequest:
 		return newProblem(status, "malformed_request", message+". Send one JSON object, as /openapi.json describes")
 	case http.StatusUnprocessableEntity:
 		return newProblem(status, "invalid_request", message+". See /openapi.json")
 	}
 	return newProblem(status, strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"), message)
+}
+
+func bodyTooLarge() *Problem {
+	return newProblem(http.StatusRequestEntityTooLarge, "body_too_large", "the body is over the limit of 1 MiB; send less")
 }
 
 // unknownRoute answers what no route of mux takes.

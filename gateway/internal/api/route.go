@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,13 @@ import (
 	"github.com/coordigent/coordigent/relay"
 )
 
-const maxBody = 1 << 20
+const (
+	maxBody   = 1 << 20
+	bodyLimit = 10 * time.Second
+	// stale is how long after authenticating a caller is checked again, so that a
+	// body which is held back does not keep a revoked token at work.
+	stale = time.Second
+)
 
 // op describes an operation. Its route is a method and a path.
 type op struct {
@@ -34,7 +41,12 @@ func (o op) huma() huma.Operation {
 	if method == http.MethodPost {
 		params = append(params, &huma.Param{Name: "Idempotency-Key", In: "header", Schema: text, Description: "Makes the call safe to repeat"})
 	}
+	var security []map[string][]string
+	if slices.Contains(openToAll, o.id) {
+		params, security = nil, []map[string][]string{{}}
+	}
 	return huma.Operation{
+		Security: security, BodyReadTimeout: bodyLimit,
 		Method: method, Path: path, OperationID: o.id, Summary: o.summary, DefaultStatus: o.status,
 		Parameters: params, MaxBodyBytes: maxBody + 1, // huma refuses a body that reaches its limit
 	}
@@ -45,7 +57,13 @@ type reply[T any] struct{ Body T }
 // route registers an operation that makes its own transactions.
 func route[I, O any](s *server, o op, handle func(context.Context, call, *I) (O, error)) {
 	huma.Register(s.huma, o.huma(), func(ctx context.Context, in *I) (*reply[O], error) {
-		out, err := handle(ctx, callOf(ctx), in)
+		c := callOf(ctx)
+		if time.Since(c.at) > stale {
+			if _, err := s.admit(ctx, c.credentials, o.id); err != nil {
+				return nil, s.problem(err)
+			}
+		}
+		out, err := handle(ctx, c, in)
 		if err != nil {
 			return nil, s.problem(err)
 		}

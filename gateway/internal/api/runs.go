@@ -48,6 +48,7 @@ func (s *server) runRoutes() {
 			if err != nil {
 				return client.RunState{}, err
 			}
+			in.uncounted = true // or a crowd of waiters would cost a run its lease
 			return await(ctx, s, in.Waiting, []string{r.ID.Key()}, func(tx *store.Tx) (client.RunState, bool, error) {
 				r, _ := runs.Load(tx, r.ID)
 				return runState(r), r.Over(), nil

@@ -22,13 +22,13 @@ type taskPath struct {
 func (s *server) taskRoutes() {
 	taskQuery(s, op{route: "GET /api/tasks", id: "list-tasks", summary: "List tasks"},
 		func(tx *store.Tx, caller people.Caller, in *Paging) (client.List[client.Task], error) {
-			return listOf(tasks.List(tx, caller, in.page()), func(t tasks.Task) client.Task { return s.taskView(tx, t) }), nil
+			return listOf(tasks.List(tx, caller, in.page()), func(t tasks.Task) client.Task { return s.taskView(tx, caller, t) }), nil
 		})
 
 	taskQuery(s, op{route: "GET /api/tasks/{name}", id: "get-task", summary: "Get a task and its history"},
 		func(tx *store.Tx, caller people.Caller, in *taskPath) (client.Task, error) {
 			t, err := tasks.Get(tx, caller, in.Name)
-			return s.taskView(tx, t), err
+			return s.taskView(tx, caller, t), err
 		})
 
 	taskChange(s, op{"POST /api/tasks", "create-task", "Create a task; an agent's waits for approval", http.StatusCreated},
@@ -84,7 +84,7 @@ func taskChange[I any](s *server, o op, handle func(*store.Tx, people.Caller, *I
 		}
 		view, err := commit(ctx, s, c, o, in, func(tx *store.Tx) (client.Task, error) {
 			t, err := handle(tx, c.caller, in)
-			return s.taskView(tx, t), err
+			return s.taskView(tx, c.caller, t), err
 		})
 		if err == nil {
 			_, _ = s.TaskFolder.Sync(ctx) // the change is stored, and the folder's loop tries again
@@ -93,8 +93,8 @@ func taskChange[I any](s *server, o op, handle func(*store.Tx, people.Caller, *I
 	})
 }
 
-func (s *server) taskView(tx *store.Tx, t tasks.Task) client.Task {
-	t = t.Current(tx)
+func (s *server) taskView(tx *store.Tx, caller people.Caller, t tasks.Task) client.Task {
+	t = t.Current(tx).ShownTo(caller)
 	view := client.Task{
 		Name: t.Name, DisplayName: t.Skill.DisplayName, Description: t.Skill.Description, Prompt: t.Skill.Prompt, Target: t.Skill.Target,
 		Cron: t.Skill.Cron, Timezone: t.Skill.Zone(), Enabled: t.State() == tasks.Enabled, MaxRuntime: t.Skill.Runtime(),

@@ -1,0 +1,37 @@
+package api
+
+import (
+	"sync"
+	"time"
+
+	"github.com/coordigent/coordigent/internal/fault"
+)
+
+// waiters counts, for each token, the waits and streams that this gateway holds open.
+type waiters struct {
+	mu   sync.Mutex
+	open map[string]int // by the token's hash
+}
+
+// enter takes one of a token's places, until leave is called.
+func (w *waiters) enter(token string, limit int) (leave func(), err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.open[token] >= limit {
+		refusal := fault.New(fault.RateLimited, "too_many_waiters",
+			"this token has %d waits and event streams open, which is the limit (COORD_MAX_WAITERS); close some, or use another token", limit)
+		refusal.RetryAfter = time.Second
+		return nil, refusal
+	}
+	if w.open == nil {
+		w.open = map[string]int{}
+	}
+	w.open[token]++
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.open[token]--; w.open[token] == 0 {
+			delete(w.open, token)
+		}
+	}, nil
+}
