@@ -38,6 +38,7 @@ func TestAskIsAnsweredWhileTheTargetIsBusy(t *testing.T) {
 			}
 
 			chat := g.Chats[0]
+			g.Run("agent", "share", "api", "bob")
 			chat.Say(standin.Say{User: chat.Bob, Chat: chat.Group, Text: "/ask api which port?"})
 			if answer := chat.Shows("port 8080"); answer.Chat != chat.Bob {
 				t.Errorf("the first answer in chat went to %s, and not to the one who asked there", answer.Chat)

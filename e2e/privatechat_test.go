@@ -129,6 +129,7 @@ func TestAskPauseAndResumeInChat(t *testing.T) {
 		command(chat.Alice, "resume oracle")
 		relayEqual(t, "paused after resume", paused(), false)
 
+		g.Run("agent", "share", "oracle", "bob")
 		chat.Command(chat.Bob, chat.Group, "ask oracle how many?")
 		relayAwaitIn(chat, chat.Bob, "app/oracle", "forty-two")
 		relayEqual(t, "the group shows the answer", strings.Contains(relayShownIn(chat, chat.Group), "forty-two"), false)

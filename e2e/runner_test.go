@@ -172,6 +172,7 @@ func TestAFailedRunIsReportedOnItsThread(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	g.Run("agent", "share", "crash", "bob")
 	sent := rig.Must(bob.Send(rig.Context(t), client.NewMessage{To: "crash", Text: "go"}))(t)
 	holdsNone(t, threadGets(g, sent.ThreadID, "exit status 3", "cannot reach").Text, "hunter2secret")
 	seen := rig.Must(bob.Thread(rig.Context(t), sent.ThreadID, client.Page{}))(t).Messages

@@ -56,7 +56,7 @@ type Message struct {
 
 	MaxRuntime time.Duration `json:"max_runtime,omitempty"` // of the run that a task starts
 
-	full []string // those left out for a full inbox; known only to Send's caller
+	full, unwoken []string // for Caveat, and so only in what Send returns
 }
 
 // Recipient is a party that a message is for.

@@ -92,7 +92,7 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 		}
 	}
 	m.To = routeToSessions(tx, s.thread, s.from, m.To)
-	markQuiet(tx, s.from, m.To)
+	m.markQuiet(tx)
 	return r.post(tx, s.thread, m), nil
 }
 

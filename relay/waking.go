@@ -58,22 +58,23 @@ func (r Recipient) meant() Party {
 	return r.Party
 }
 
-func markQuiet(tx *store.Tx, from Party, to []Recipient) {
-	for i, one := range to {
-		to[i].Quiet = one.Kind == AgentParty && !mayWake(tx, from, one.meant())
+// markQuiet notes whom the sender cannot wake. That is no news of a mailbox, which
+// nothing wakes.
+func (m *Message) markQuiet(tx *store.Tx) {
+	for i, to := range m.To {
+		if m.To[i].Quiet = to.Kind == AgentParty && !mayWake(tx, m.From, to.meant()); m.To[i].Quiet {
+			if agent, _ := GetAgent(tx, AgentID(to.ID)); agent.Client != "" {
+				m.unwoken = append(m.unwoken, to.String())
+			}
+		}
 	}
 }
 
 // Caveat is what the sender must be told of how the message fares, or "".
 func (m Message) Caveat() string {
-	var quiet, caveats []string
-	for _, to := range m.To {
-		if to.Quiet {
-			quiet = append(quiet, to.String())
-		}
-	}
-	if len(quiet) > 0 {
-		caveats = append(caveats, "It will not wake "+strings.Join(quiet, ", ")+
+	var caveats []string
+	if len(m.unwoken) > 0 {
+		caveats = append(caveats, "It will not wake "+strings.Join(m.unwoken, ", ")+
 			", and waits for the next turn: only an agent's owner and people they name (`coord agent share`) can wake it.")
 	}
 	if len(m.full) > 0 {

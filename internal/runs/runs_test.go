@@ -43,6 +43,9 @@ func inWorld(t *testing.T, story func(*testing.T, *world)) {
 			people.Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
 			w.alice.Person, _ = people.Named(tx, "alice")
 			w.bob.Person, _ = people.Named(tx, "bob")
+			if _, err := w.relay.SetWaker(tx, w.alice, relay.All, "bob", true); err != nil {
+				return relay.Agent{}, err
+			}
 			return relay.CreateAgent(tx, w.alice, relay.NewAgent{Name: "ops", Client: "command"})
 		})
 		pass(time.Minute)

@@ -47,6 +47,8 @@ func TestOnlyItsOwnerAndTheAdminHaveATask(t *testing.T) {
 			}
 			equal(t, "list", got, want)
 		}
+		w.call("not_owner", w.alice, "run", "a")
+		w.call("not_owner", w.alice, "enable", "a")
 		w.call("", w.alice, "remove", "a")
 	})
 }

@@ -64,6 +64,9 @@ func newWorld(t *testing.T, dir home.Dir) *world {
 		w.carol.Person, _ = people.Named(tx, "carol")
 	})
 	w.api, w.web = w.newAgent("app", "api"), w.newAgent("app", "web")
+	for _, name := range []string{"alice", "carol"} {
+		do(w, "", func(tx *store.Tx) ([]string, error) { return w.relay.SetWaker(tx, w.bob, relay.All, name, true) })
+	}
 	w.gateway = w.newGateway(dir)
 	return w
 }
