@@ -96,9 +96,10 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Detail }
 
-// Is makes a server's failure match [ErrUnavailable].
+// Is makes a server's failure match [ErrUnavailable], and so too a wait that there
+// was no room for: whoever rides out the one then gets the outcome despite the other.
 func (e *Error) Is(target error) bool {
-	return target == ErrUnavailable && e.Status >= http.StatusInternalServerError
+	return target == ErrUnavailable && (e.Status >= http.StatusInternalServerError || e.Code == "too_many_waiters")
 }
 
 // List is one page of a list.

@@ -17,7 +17,8 @@ import (
 func TestWaitersAndAFullInboxAreRefusedButBlockNoDecision(t *testing.T) {
 	t.Parallel()
 	g := gateStart(t, rig.Options{Settings: map[string]string{"COORD_MAX_WAITERS": "2", "COORD_INBOX_DEPTH": "2"}}, "app/api", "app/web")
-	ctx, c := rig.Context(t), g.Client()
+	token := g.NewToken(client.NewToken{}) // the gateway's own runner waits with the admin's
+	ctx, c := rig.Context(t), g.ClientWith(token)
 	id := rig.Must(c.RequestApproval(ctx, client.ApprovalRequest{Agent: "api", Title: "Ship"}))(t).ID
 	var hangUp func()
 	for range 2 {
@@ -30,7 +31,7 @@ func TestWaitersAndAFullInboxAreRefusedButBlockNoDecision(t *testing.T) {
 		g.send("", "api", "", "more")
 	}
 	for _, path := range []string{"/api/events", "/api/approvals/" + id + "?wait=1m"} {
-		status, answer := g.curl(g.Token(), "GET", path, "")
+		status, answer := g.curl(token, "GET", path, "")
 		relayEqual(t, path, status, http.StatusTooManyRequests)
 		holdsAll(t, answer, "too_many_waiters", "has 2 waits", "COORD_MAX_WAITERS")
 	}
@@ -39,7 +40,10 @@ func TestWaitersAndAFullInboxAreRefusedButBlockNoDecision(t *testing.T) {
 	g.Start("msg", "app/everyone", "for the rest").Expect(0, "did not go to app/api")
 	g.gets("web", "alice: for the rest")
 
+	waiter := g.With("COORD_TOKEN", token).Start("approval", "wait", id)
+	waiter.Says("COORD_MAX_WAITERS")
 	g.Run("approve", id)
+	waiter.Expect(0)
 	relayEqual(t, "status", rig.Must(c.WaitApproval(ctx, id, time.Minute, 0))(t).Status, client.Approved)
 	relayEqual(t, "the last in the inbox", g.mail("api")[2].Kind, "decision")
 	hangUp()

@@ -43,8 +43,6 @@ func TestALoginIsShownToWhoeverSendsItsCodeAndConfirmedByThemAlone(t *testing.T)
 
 		chat.Command(chat.Alice, chat.Alice, command)
 		chat.Shows("wrong, used or expired")
-		chat.Tap(chat.Alice, question, "Confirm")
-		chat.Shows("not yours to confirm")
 		chat.Tap(chat.Bob, question, "Confirm")
 		holdsAll(t, p.Expect(0).Stdout.String(), "as bob")
 		relayEqual(t, "owner", rig.JSON[client.Agent](machine, "agent", "create", "his").Owner, "bob")

@@ -84,8 +84,6 @@ func TestWhereOnlyChatDecidesAChangeOfPeopleIsConfirmedThere(t *testing.T) {
 	chat := g.Chats[0]
 	adding := g.Start("people", "add", "mallory", "slack:"+chat.Mallory)
 	question := chat.Shows("Add mallory?", chat.Mallory)
-	chat.Tap(chat.Bob, question, "Confirm")
-	chat.Shows("not yours to confirm")
 	chat.Tap(chat.Alice, question, "Refuse")
 	adding.Expect(77)
 

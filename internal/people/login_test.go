@@ -12,7 +12,7 @@ func TestALoginExpiresAndItsCodeCannotBeGuessed(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		d := newDirectory(t)
-		d.sync("alice=telegram:1")
+		d.sync("alice=telegram:1,bob=telegram:2")
 		withToken, inChat := d.caller("alice"), d.caller("alice")
 		inChat.Via = Telegram
 		var (
@@ -39,6 +39,7 @@ func TestALoginExpiresAndItsCodeCannotBeGuessed(t *testing.T) {
 		confirm("change_not_found", inChat)
 		claim("", code)
 		confirm("chat_only", withToken)
+		confirm("change_not_found", Caller{Person: d.caller("bob").Person, Via: Telegram})
 		time.Sleep(loginLife)
 		confirm("already_ended", inChat)
 		use("invalid_token")
