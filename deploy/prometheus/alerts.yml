@@ -25,6 +25,14 @@ groups:
         annotations:
           summary: No replica is receiving from {{ $labels.platform }}
 
+      # With no leader, the others go on reporting its last word on the platforms.
+      - alert: CoordigentNoLeader
+        expr: max by (job) (coord_leader) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica leads, so nothing polls, posts or expires
+
       # The rules above are silent without metrics, so these two watch for that.
       - alert: CoordigentDown
         expr: absent(up{job="coordigent"} == 1)

@@ -8,6 +8,9 @@ tests:
       - {series: 'up{job="coordigent",instance="b"}', values: 1x20}
       - {series: 'coord_chat_connected{job="coordigent",instance="a",platform="telegram"}', values: 1x4 stale}
       - {series: 'coord_chat_connected{job="coordigent",instance="b",platform="telegram"}', values: 0x5 1x14}
+      - {series: 'coord_leader{job="coordigent",instance="a"}', values: 1x4 stale}
+      - {series: 'coord_leader{job="coordigent",instance="b"}', values: 0x5 1x14}
+      - {series: 'coord_leader{job="coordigent",instance="c"}', values: 0x20}
       - {series: 'coord_undelivered_card_age_seconds{job="coordigent",instance="b"}', values: 0x4 600 2x14}
       - {series: 'coord_outbox_age_seconds{job="coordigent",instance="b"}', values: 30x20}
       - {series: 'coord_approvals_pending{job="coordigent",instance="b"}', values: 3x20}
@@ -46,6 +49,18 @@ tests:
         exp_alerts:
           - exp_labels: {job: coordigent, platform: telegram, severity: critical}
             exp_annotations: {summary: No replica is receiving from telegram}
+
+  - name: the leader goes, and nobody takes over
+    interval: 1m
+    input_series:
+      - {series: 'coord_leader{job="coordigent",instance="a"}', values: 1 stale}
+      - {series: 'coord_leader{job="coordigent",instance="b"}', values: 0x5}
+    alert_rule_test:
+      - alertname: CoordigentNoLeader
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {job: coordigent, severity: critical}
+            exp_annotations: {summary: "No replica leads, so nothing polls, posts or expires"}
 
   - name: the store goes, and then the gateway
     interval: 1m
