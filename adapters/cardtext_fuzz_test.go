@@ -39,7 +39,7 @@ func FuzzCard(f *testing.F) {
 				t.Errorf("a character hides text in %q", text+attached)
 			case strings.Contains(doc[0].String(), "\n") || !strings.HasPrefix(text, headline(r)):
 				t.Errorf("the headline is %q", doc[0].String())
-			case !strings.Contains(text, exact) && !(strings.Contains(text, "attached below") && strings.Contains(attached, exact)):
+			case !strings.Contains(text, exact) && (!strings.Contains(text, "attached below") || !strings.Contains(attached, exact)):
 				t.Errorf("the command cannot be read in %q", text)
 			}
 		}
