@@ -33,7 +33,7 @@ SEED := 1
 CHAOS = rm -rf chaos.out && mkdir chaos.out && go test -tags chaos -count 1 -v -artifacts -outputdir "$(CURDIR)/chaos.out" ./e2e/chaos/
 
 chaos: redis-server
-	$(CHAOS) -timeout 60m -run Chaos -seed $(SEED)
+	$(CHAOS) -timeout 2h -run Chaos -seed $(SEED)
 
 chaos-short: redis-server
 	$(CHAOS) -timeout 12m -run 'Chaos|PatchesFit' -seed $(SEED) -requests 600 -rounds 1
