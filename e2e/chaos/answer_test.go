@@ -16,7 +16,11 @@ import (
 const tapAgain = 3 * time.Second
 
 func (t *ticket) answerByAPI(ctx context.Context, a answer) {
-	_, _ = t.settle(ctx, history.Op{Kind: history.Decide, Want: a.want()}, a.who.token, func(ctx context.Context, c *client.Client) (client.Approval, error) {
+	op, tries := history.Op{Kind: history.Decide, Call: t.run.now(), Want: a.want(), Result: history.Unknown}, 0
+	_, _ = t.settle(ctx, op, a.who.token, func(ctx context.Context, c *client.Client) (client.Approval, error) {
+		if tries++; tries == 2 && t.Joint {
+			t.add(op) // an unanswered try may have cast the vote that the last one finds counted
+		}
 		if a.approve {
 			return c.Approve(ctx, t.ID, "")
 		}

@@ -92,7 +92,7 @@ func (r *run) readRequests(ctx context.Context) error {
 	})
 }
 
-// readCards notes what the cards show, and then taps those that are still pending.
+// readCards notes what the cards show, and then taps the duplicates that are still pending.
 func (r *run) readCards(ctx context.Context) (err error) {
 	for _, t := range r.tickets {
 		for _, c := range r.screens.snapshot(t.title).cards {
@@ -101,7 +101,8 @@ func (r *run) readCards(ctx context.Context) (err error) {
 	}
 	for _, t := range r.tickets {
 		for i, c := range t.Cards {
-			if err == nil && c.Shows.Status == history.Pending && c.Request == t.ID && t.Final.Ended() {
+			ended := func(other history.Card) bool { return other.Chat == c.Chat && other.Shows.Ended() }
+			if err == nil && !c.Shows.Ended() && c.Request == t.ID && slices.ContainsFunc(t.Cards, ended) {
 				t.Cards[i].Tapped, err = t.tapDuplicate(ctx, i)
 			}
 		}

@@ -19,6 +19,7 @@ var mutants = []struct {
 }{
 	{"no spent check", never("approvals/grant.go", "case ", "!r.Grant.SpentAt.IsZero():"), nil, history.SpentTwice},
 	{"no approver check", cluster.Patch{File: "approvals/approvers.go", Old: "Include(id people.ID) bool {", New: "Include(id people.ID) bool { return true"}, nil, history.WrongPerson},
+	{"no quorum check", cluster.Patch{File: "approvals/vote.go", Old: "agreed() bool {", New: "agreed() bool { return true"}, nil, history.WrongPerson},
 	{"no pending check", never("approvals/decide.go", "if ", "r.Status != Pending || "), nil, history.Lost},
 	{"no version check", cluster.Patch{File: commitScript, Old: "if version ~= ", New: "if false and version ~= "}, nil, history.SpentTwice},
 	{"no dedupe of chat events", never("adapters/inbound.go", "if ", "spentEvents.Has(tx, id)"), nil, history.BadMessage},

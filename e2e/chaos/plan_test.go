@@ -32,6 +32,7 @@ type answer struct {
 // plan is all that happens to one request. It depends only on the seed.
 type plan struct {
 	approvers  []*person
+	joint      bool          // both must approve
 	life       time.Duration // 0 outlasts the run
 	intrusions []answer      // by those with no right, who go first
 	answers    []answer      // which race
@@ -54,9 +55,14 @@ func (t *team) plan(n int, asker agent) plan {
 	if chance(3) {
 		p.life = time.Second
 	}
-	if p.life == 0 || chance(50) {
+	ways := []way{byAPI, byAPI, byTap, byTap, byReply, byReply, byCommand}
+	if p.joint = len(p.approvers) == 2 && chance(40); p.joint {
+		for _, i := range rng.Perm(3) { // one of them answers twice
+			p.answers = append(p.answers, newAnswer(rng, p.approvers[i%2], ways...))
+		}
+	} else if p.life == 0 || chance(50) {
 		for range pick(rng, 1, 1, 2, 2, 3) {
-			p.answers = append(p.answers, newAnswer(rng, pick(rng, p.approvers...), byAPI, byAPI, byTap, byTap, byReply, byReply, byCommand))
+			p.answers = append(p.answers, newAnswer(rng, pick(rng, p.approvers...), ways...))
 		}
 	}
 	if chance(30) {
@@ -95,3 +101,9 @@ func (a answer) want() history.Outcome {
 
 // fleeting reports whether Slack drops the answer if no gateway takes it at once.
 func (a answer) fleeting() bool { return a.want().Via == "slack" && a.way != byReply }
+
+// hangsOn reports whether the request could stay pending if a were dropped. Any
+// other answer is given only once, so that its loss would show.
+func (p plan) hangsOn(a answer) bool {
+	return !slices.ContainsFunc(p.answers, func(b answer) bool { return !b.fleeting() && (!p.joint || b.who == a.who) })
+}

@@ -46,6 +46,9 @@ func (r *run) ask(ctx context.Context, a agent, name string, p plan) (*ticket, e
 		t.Approvers, t.Chats = append(t.Approvers, approver.name), append(t.Chats, approver.chats()...)
 	}
 	want := client.ApprovalRequest{Title: t.title, Scope: t.scope, Approvers: t.Approvers}
+	if t.Joint = p.joint; p.joint {
+		want.Quorum = 2
+	}
 	if p.life > 0 {
 		t.Deadline, want.ExpiresIn = r.now()+p.life, p.life.String()
 	}
@@ -90,12 +93,10 @@ func (t *ticket) playOut(ctx context.Context, p plan) error {
 		}
 	}
 	for i, a := range all {
-		// An answer that cannot be lost is given once, so that its loss would show.
-		insist := i >= len(p.intrusions) && !slices.ContainsFunc(p.answers, func(a answer) bool { return !a.fleeting() })
 		switch {
 		case a.way != byAPI:
 			t.answerInChat(a, cards[i])
-			if insist {
+			if i >= len(p.intrusions) && p.hangsOn(a) {
 				racing.Go(func() { t.insist(pending, a, cards[i]) })
 			}
 		case i < len(p.intrusions):

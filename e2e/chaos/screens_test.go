@@ -16,7 +16,7 @@ import (
 var (
 	headline = regexp.MustCompile(`^\S+ (Approval needed|Approved|Denied|Expired|Withdrawn): (Change \w+)`)
 	cardID   = regexp.MustCompile(`(?m)^Request (\w+) for `)
-	decider  = regexp.MustCompile(`(?m)^(?:Approved|Denied) by (\w+) (on Slack|on Telegram|with a token)`)
+	decider  = regexp.MustCompile(`(?m)^(?:Approved|Denied) by (?:.* and )?(\w+) (on Slack|on Telegram|with a token)`)
 
 	statuses = map[string]string{
 		"Approval needed": history.Pending, "Approved": history.Approved, "Denied": history.Denied,

@@ -73,7 +73,8 @@ func (f Findings) checkDecision(r *Request) {
 		switch {
 		case op.Seen.Ended() && !op.Seen.shows(r.Final):
 			f.add(Lost, "%s was seen as %v at %s, and ends as %v", r.ID, op.Seen, op.Return, r.Final)
-		case op.Kept && r.Final.Status == Pending && slices.Contains(r.Approvers, op.Want.By):
+		case op.Kept && r.Final.Status == Pending && slices.Contains(r.Approvers, op.Want.By) &&
+			(!r.Joint || op.Want.Status == Denied || r.allApproved(func(op Op) bool { return op.Kept || op.Result == OK })):
 			f.add(Lost, "%s was answered with %v at %s, and is still pending", r.ID, op.Want, op.Call)
 		default:
 			continue
@@ -96,7 +97,18 @@ func (f Findings) checkDecider(r *Request) {
 			f.add(WrongPerson, "%s is for %v, and was %v; they said so: %t", r.ID, r.Approvers, o, said)
 			return
 		}
+		if r.Joint && o.Status == Approved && !r.allApproved(func(Op) bool { return true }) {
+			f.add(WrongPerson, "%s needs both of %v, and was %v without the other", r.ID, r.Approvers, o)
+			return
+		}
 	}
+}
+
+// allApproved reports whether each approver gave an approval that counts.
+func (r *Request) allApproved(counts func(Op) bool) bool {
+	return !slices.ContainsFunc(r.Approvers, func(name string) bool {
+		return !slices.ContainsFunc(r.Ops, func(op Op) bool { return op.Want.Status == Approved && op.Want.By == name && counts(op) })
+	})
 }
 
 func (f Findings) checkGrant(r *Request) {

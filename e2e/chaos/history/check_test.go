@@ -51,6 +51,9 @@ func (r *Request) endAs(o Outcome, ops ...Op) {
 
 func TestCheck(t *testing.T) {
 	byEve, expired := Outcome{Approved, "eve", "api"}, Outcome{Status: Expired}
+	vote := func(by string) Op {
+		return Op{Kind: Decide, Want: Outcome{Approved, by, "telegram"}, Kept: true, Result: Unknown}
+	}
 	duplicate := func(r *Request, shows, tapped Outcome) {
 		r.Cards = append(r.Cards, Card{"slack:bob", "r1", shows, tapped})
 	}
@@ -73,8 +76,18 @@ func TestCheck(t *testing.T) {
 			r.Deadline = 5
 			r.endAs(expired, Op{Kind: Decide, Call: 4, Return: 6, Want: byAlice, Result: "already_ended"}, Op{Kind: Read, Call: 7, Return: 8, Result: OK, Seen: pending})
 		}, nil},
+		"two people agree": {func(_ *History, r *Request) {
+			r.Joint, r.Ops[denial].Want.Status = true, Approved
+		}, nil},
+		"one of two has voted": {func(_ *History, r *Request) { r.Joint = true; r.endAs(pending, vote("bob")); r.Audit = r.Audit[:1] }, nil},
 
-		"a decision is replaced": {func(_ *History, r *Request) { r.endAs(byBob, r.Ops[denial], r.Ops[approval]) }, []Breach{Lost, NotLinearizable}},
+		"a vote is dropped": {func(_ *History, r *Request) {
+			r.Joint = true
+			r.endAs(pending, vote("alice"), vote("bob"))
+			r.Audit = r.Audit[:1]
+		}, []Breach{Lost}},
+		"one person counts twice": {func(_ *History, r *Request) { r.Joint, r.Ops[denial] = true, vote("alice") }, []Breach{WrongPerson, NotLinearizable}},
+		"a decision is replaced":  {func(_ *History, r *Request) { r.endAs(byBob, r.Ops[denial], r.Ops[approval]) }, []Breach{Lost, NotLinearizable}},
 		"chat showed another outcome": {func(_ *History, r *Request) {
 			r.Ops = append(r.Ops, Op{Kind: Read, Return: 5, Result: OK, Seen: Outcome{Status: Denied}})
 		}, []Breach{Lost, NotLinearizable}},

@@ -38,7 +38,7 @@ const (
 	Cancelled = "cancelled"
 )
 
-// Outcome is where a request stands. Via is "api", "slack" or "telegram".
+// Outcome is where a request stands. By gave the last vote. Via is "api", "slack" or "telegram".
 type Outcome struct {
 	Status  string
 	By, Via string `json:",omitempty"`
@@ -56,6 +56,7 @@ func (o Outcome) shows(truth Outcome) bool {
 type Request struct {
 	ID        string
 	Approvers []string
+	Joint     bool          // both of its two approvers must approve
 	Chats     []string      // where it should have a card
 	Deadline  time.Duration // no later than its expiry; 0 if that is after the run
 	Ops       []Op

@@ -11,6 +11,7 @@ import (
 type state struct {
 	Outcome
 
+	voter   string // the first to approve a joint request
 	spender string
 }
 
@@ -85,6 +86,9 @@ func (r *Request) end(s state, op Op) (legal bool, after state) {
 		return tooLate, s
 	case tooLate: // a gateway refuses from the deadline on, before it records the expiry
 		return r.Deadline > 0 && op.Return >= r.Deadline, s
+	case r.Joint && op.Want.Status == Approved && (s.voter == "" || s.voter == op.Want.By):
+		s.voter = op.Want.By
+		return op.Result == OK, s
 	}
 	return op.Result == OK, state{Outcome: op.Want}
 }

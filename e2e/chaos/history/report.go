@@ -24,7 +24,7 @@ func Report(h *History, f Findings) string {
 		}
 	}
 	outcomes, ops, messages, faults, cards := map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}
-	tapped := 0
+	tapped, joint := 0, 0
 	for _, r := range h.Requests {
 		outcomes[strings.TrimSpace(r.Final.Status+" "+r.Final.Via)]++
 		for _, op := range r.Ops {
@@ -32,6 +32,9 @@ func Report(h *History, f Findings) string {
 				op.Kind = "decide, with no right to"
 			}
 			ops[string(op.Kind)]++
+		}
+		if r.Joint {
+			joint++
 		}
 		tapped += countCards(r, cards)
 	}
@@ -44,6 +47,7 @@ func Report(h *History, f Findings) string {
 	}
 	fmt.Fprintf(&s, "Seed %d\n", h.Seed)
 	section("requests", outcomes)
+	fmt.Fprintf(&s, "%7d of them needed two people\n", joint)
 	section("operations on them", ops)
 	section("messages", messages)
 	section("faults", faults)
