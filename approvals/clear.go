@@ -129,10 +129,11 @@ func (s *Service) mailNote(tx *store.Tx, r Request) {
 
 // demandsOf returns what an attempt needs, by its own account and by the gateway's policy.
 func (s *Service) demandsOf(tx *store.Tx, caller people.Caller, a Attempt) ([]demand, error) {
-	all, err := s.ruling(tx, caller, a.Action, a.Call)
+	rules, err := s.ruling(tx, caller, a.Action, a.Call)
 	if err != nil {
 		return nil, Spec{Title: a.Title, Action: a.Action}.refused(tx, caller, err)
 	}
+	all := slices.Clone(rules)
 	if len(a.Requirements) == 0 && len(all) == 0 {
 		a.Requirements = []Requirement{{}}
 	}
@@ -144,6 +145,9 @@ func (s *Service) demandsOf(tx *store.Tx, caller people.Caller, a Attempt) ([]de
 			return nil, err
 		}
 		all = policy.Require(all, asked)
+	}
+	for i, rule := range rules { // or a caller's early deadline would bring the halfway point forward
+		all[i].EscalateAfter = s.escalateAfter(rule)
 	}
 	return s.demands(tx, caller.Person, all)
 }

@@ -86,6 +86,7 @@ func (s *Service) Create(tx *store.Tx, caller people.Caller, spec Spec) (Request
 	for _, rule := range rules {
 		spec.rule = strings.TrimPrefix(spec.rule+"; "+rule.Reason, "; ")
 	}
+	asked.RemindEvery = 0 // open falls back on it if no rule has a pace
 	demands, err := s.demands(tx, caller.Person, combine(rules, asked))
 	if err != nil {
 		return Request{}, err

@@ -67,3 +67,34 @@ func TestACallersEscalationDoesNotLoosenARule(t *testing.T) {
 		m.tries(true, rule)
 	})
 }
+
+const bobThenDave = "rules: [{command: migrate.sh, action: ask, approvers: bob, expires: 2h, remind_every: 10m}]"
+
+func TestACallersDeadlineDoesNotHastenARulesEscalation(t *testing.T) {
+	inTeam(t, approvals.Config{EscalateTo: names("dave")}, func(t *testing.T, m team) {
+		m.policy(bobThenDave)
+		r := m.tries(false, approvals.Requirement{Approvers: names("bob"), Expires: 2 * time.Minute})[0]
+		equal(t, "the time that bob has", r.ExpiresAt.Sub(r.CreatedAt), 2*time.Minute)
+		pass(90 * time.Second)
+		m.decide("not_approver", m.dave, r, yes)
+	})
+}
+
+func TestAReserveStandsInOnlyForThoseAskedFromTheStart(t *testing.T) {
+	inTeam(t, approvals.Config{EscalateTo: names("dave")}, func(_ *testing.T, m team) {
+		r := m.asks("", approvals.Spec{Approvers: names("dave"), EscalateTo: names("bob"), EscalateAfter: time.Hour})
+		pass(time.Hour + time.Second) // bob has had the card for a second
+		m.votes(r, approvals.Approved, m.dave)
+		m.policy(bobThenDave)
+		m.tries(false)
+		m.spend("grant_void", m.agent, r, migration, attempt)
+	})
+}
+
+func TestACallerDoesNotSilenceARulesReminders(t *testing.T) {
+	inTeam(t, approvals.Config{}, func(t *testing.T, m team) {
+		m.policy("rules: [{command: migrate.sh, action: ask, approvers: sre, remind_every: 10m}]")
+		r := m.asks("", approvals.Spec{Approvers: names("dave"), RemindEvery: policy.Off})
+		equal(t, "the time between reminders", r.Reminders.Every, 10*time.Minute)
+	})
+}

@@ -55,10 +55,18 @@ func (n Need) Count(r Request) (votes int) {
 	return votes
 }
 
-// counts lets a reserve stand in only for approvers who were asked, and had their time.
+// counts lets a reserve stand in only for approvers who were asked from the start,
+// and had their time.
 func (n Need) counts(r Request, v Vote) bool {
 	return n.Approvers.Include(v.By.ID) ||
-		n.Reserves.Include(v.By.ID) && v.At.Sub(r.CreatedAt) >= n.EscalateAfter && n.Approvers.within(r.Approvers)
+		n.Reserves.Include(v.By.ID) && v.At.Sub(r.CreatedAt) >= n.EscalateAfter && n.Approvers.within(r.firstAsked())
+}
+
+func (r Request) firstAsked() (asked Approvers) {
+	for _, n := range r.AllNeeds() {
+		asked = asked.with(n.Approvers)
+	}
+	return asked
 }
 
 func (n Need) metBy(r Request) bool { return n.Count(r) >= n.Quorum }
@@ -79,7 +87,7 @@ func (s *Service) resolve(tx *store.Tx, agentOwner people.Person, asked Requirem
 		asked.Approvers = s.config.DefaultApprovers
 	}
 	d.Approvers, err = s.lookUp(tx, agentOwner, asked.Approvers)
-	if after := cmp.Or(asked.EscalateAfter, s.config.EscalateAfter, cmp.Or(asked.Expires, DefaultLife)/2); after != policy.Off {
+	if after := s.escalateAfter(asked); after != policy.Off {
 		if d.Reserves, reserveErr = s.lookUp(tx, agentOwner, asked.EscalateTo); len(asked.EscalateTo) == 0 {
 			d.Reserves, _ = s.lookUp(tx, agentOwner, s.config.EscalateTo) // somebody's leaving must not stop all requests
 		}
@@ -92,6 +100,10 @@ func (s *Service) resolve(tx *store.Tx, agentOwner people.Person, asked Requirem
 		d.Reserves, d.EscalateAfter = Approvers{}, 0
 	}
 	return d, cmp.Or(err, reserveErr)
+}
+
+func (s *Service) escalateAfter(asked Requirement) time.Duration {
+	return cmp.Or(asked.EscalateAfter, s.config.EscalateAfter, cmp.Or(asked.Expires, DefaultLife)/2)
 }
 
 // demands resolves requirements, and refuses any that could not be met. The
