@@ -21,6 +21,9 @@ func (s *Service) Check(tx *store.Tx) (found []Trouble) {
 	if b.Err != nil {
 		found = append(found, Trouble{true, "The gateway refuses all requests: " + b.Err.Error(), "Mend policy.yaml in the gateway's COORD_HOME"})
 	}
+	if trouble, differs := s.otherPolicy(tx); differs {
+		found = append(found, trouble)
+	}
 	var joint bool
 	admin, _ := people.Admin(tx)
 	for _, rule := range b.Requirements() {

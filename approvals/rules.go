@@ -52,8 +52,8 @@ func (s *Service) auditPolicy(tx *store.Tx, b *policy.Binding) {
 	if s.rules.audited.Load() == b {
 		return
 	}
-	last, _ := auditedPolicy.Get(tx, "digest")
-	if now := b.Digest(); now != cmp.Or(last, policy.Source{}.Digest()) {
+	if last, same := onTrail(tx, b); !same {
+		now := b.Digest()
 		detail := details{"sha256": now, "previous": last, "text": b.Text}
 		if b.Err != nil {
 			detail["error"] = b.Err.Error()
@@ -66,17 +66,49 @@ func (s *Service) auditPolicy(tx *store.Tx, b *policy.Binding) {
 	tx.OnCommit(func() { s.rules.audited.Store(b) })
 }
 
-// RunPolicyWatch audits each change of the gateway's policy, until ctx ends.
+// onTrail returns the digest of the policy last put on the trail, if any, and
+// whether that policy is b.
+func onTrail(tx *store.Tx, b *policy.Binding) (last string, same bool) {
+	last, _ = auditedPolicy.Get(tx, "digest")
+	return last, b.Digest() == cmp.Or(last, policy.Source{}.Digest())
+}
+
+// otherPolicy reports that another replica has put a policy on the trail since this
+// one did. A file that has just changed here is not that.
+func (s *Service) otherPolicy(tx *store.Tx) (Trouble, bool) {
+	b := s.rules.audited.Load()
+	if b == nil {
+		return Trouble{}, false
+	}
+	if _, same := onTrail(tx, b); same || b != s.Policy() {
+		return Trouble{}, false
+	}
+	return Trouble{
+		Text: "This gateway's policy.yaml is not the one last put on the audit trail, so replicas may judge a request differently",
+		Fix:  "Give every replica the same file; `coord audit --kind policy --json` shows each. If the replica with the other has gone, restart this one",
+	}, true
+}
+
+// RunPolicyWatch audits each change of the gateway's policy, and warns when another
+// replica's differs, until ctx ends.
 func (s *Service) RunPolicyWatch(ctx context.Context, st *store.Store, log *slog.Logger) {
-	for seen := (*policy.Binding)(nil); ; {
+	var seen *policy.Binding
+	for live, warned := true, false; live; live = timers.Sleep(ctx, policyRecheck) {
 		if b := s.Policy(); b != seen && st.Update(ctx, func(tx *store.Tx) error { s.auditPolicy(tx, b); return nil }) == nil {
+			s.rules.audited.Store(b) // with nothing to write there was no commit
 			if seen = b; b.Err != nil {
 				log.Error("requests are refused until the policy is mended", "error", b.Err)
 			}
 		}
-		if !timers.Sleep(ctx, policyRecheck) {
-			return
+		var trouble Trouble
+		var differs bool
+		if st.View(ctx, func(tx *store.Tx) error { trouble, differs = s.otherPolicy(tx); return nil }) != nil {
+			continue // whatever else uses the store reports its failure
 		}
+		if differs && !warned {
+			log.Warn(trouble.Text, "fix", trouble.Fix)
+		}
+		warned = differs
 	}
 }
 

@@ -162,3 +162,22 @@ func TestAReplicaWithOtherSettingsSaysSo(t *testing.T) {
 	status, _ := relayTeam{Gateway: follower}.curl(leader.Token(), "GET", "/api/agents", "")
 	relayEqual(t, "the status for the other's generated token", status, http.StatusUnauthorized)
 }
+
+func TestAReplicaWithAnotherPolicySaysSo(t *testing.T) {
+	t.Parallel()
+	const warning, rules = "not the one last put on the audit trail", "rules: [{command: halt, action: deny}]"
+	leader := rig.Prepare(t, rig.Options{Store: rig.Redis})
+	leader.Lead()
+	follower := leader.Replica()
+	follower.Follow()
+	warns := func(g *rig.Gateway) bool { return strings.Contains(g.Run("doctor"), warning) }
+	relayEqual(t, "a warning while neither has a file", warns(leader), false)
+
+	setPolicy(follower.Shell, rules)
+	leader.Process.Says(warning)
+	relayEqual(t, "a warning on the one left behind", warns(leader), true)
+	relayEqual(t, "a warning on the one that changed", warns(follower), false)
+
+	setPolicy(leader.Shell, rules)
+	relayEqual(t, "a warning once they agree", warns(leader) || warns(follower), false)
+}
