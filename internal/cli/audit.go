@@ -171,6 +171,8 @@ func verifyFile(v *audit.Verifier, path string) error {
 		switch err := lines.Decode(&e); {
 		case errors.Is(err, io.EOF) && v.First > 0:
 			return nil
+		case errors.Is(err, io.EOF):
+			return fmt.Errorf("%s is empty; export the trail with `coord audit --json`", path)
 		case err != nil:
 			return fmt.Errorf("%s: what follows entry %d is no entry (%w); export the trail with `coord audit --json`", path, v.Last.Seq, err)
 		}
