@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -194,7 +195,7 @@ func (in *inbound) refuse(err error, about binding) {
 func (in *inbound) requireKnown(outcome string, about binding) bool {
 	if !in.known && outcome == nothingDecided {
 		audit.Record(in.tx, audit.Entry{
-			Kind: "decision.refused", Via: in.Platform.Name(), Request: string(about.Request),
+			Kind: "decision.refused", Via: in.Platform.Name(), Request: string(cmp.Or(about.Request, in.tapped())),
 			Detail: map[string]string{"code": "stranger", "account": in.Platform.Name() + ":" + in.User},
 		})
 	}
@@ -207,6 +208,15 @@ func (in *inbound) requireKnown(outcome string, about binding) bool {
 			outcome, in.Platform.Name(), in.User), about)
 	}
 	return in.known
+}
+
+// tapped returns the request that the event would decide, if it is such a tap.
+func (in *inbound) tapped() approvals.ID {
+	if in.Kind != Tap || !slices.Contains([]Verb{VerbApprove, VerbDeny, verbSession, verbPick}, in.Verb) {
+		return ""
+	}
+	typed, _, _ := strings.Cut(in.Ref, ":")
+	return approvals.ParseID(typed)
 }
 
 // spokenAt is when the person sent the message, as well as can be known.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/verdict"
 )
 
@@ -22,5 +23,22 @@ func (in *inbound) predatesRestore() bool {
 	case in.known && (in.Kind == Tap || in.Private || in.reading.Meaning != verdict.Message):
 		in.say(notice("Nothing was done: that is from before the gateway was restored from a backup. Send it again if it still stands."), binding{})
 	}
+	in.auditStale()
 	return true
+}
+
+// auditStale records the refusal of a known person's answer that predates a restore.
+func (in *inbound) auditStale() {
+	id := in.tapped()
+	if in.Kind == Message && in.Parent != nil {
+		about, _ := bindings.Get(in.tx, in.here.message(in.Parent.ID))
+		id = about.Request
+	}
+	r, _ := approvals.Load(in.tx, id)
+	if in.known && (in.tapped() != "" || r.Call.Question || in.reading.Meaning != verdict.Message) {
+		in.caller.Audit(in.tx, audit.Entry{
+			Kind: "decision.refused", Request: string(id), Agent: r.Agent.ID, OwnerID: string(r.Owner.ID),
+			Detail: map[string]string{"code": "before_restore"},
+		})
+	}
 }

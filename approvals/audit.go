@@ -107,6 +107,9 @@ func (spec Spec) refused(tx *store.Tx, caller people.Caller, err error) error {
 // so, and has the transaction commit despite that. It returns err.
 func refused(tx *store.Tx, caller people.Caller, r Request, noun string, err error) error {
 	if err != nil {
+		if !r.visibleTo(caller) {
+			r.Title = "" // they can read the entry
+		}
 		caller.Audit(tx, r.entry(noun+".refused", details{"code": fault.Code(err), "reason": err.Error(), "shell": caller.Shell}))
 		tx.KeepOnError()
 	}

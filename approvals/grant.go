@@ -40,6 +40,9 @@ func (s *Service) Receive(tx *store.Tx, caller people.Caller, id ID) (Request, e
 // the audit entry of any refusal, is committed despite the error.
 func (s *Service) Spend(tx *store.Tx, caller people.Caller, id ID, action Action, attempt string) (Request, error) {
 	r, err := own(tx, caller, id, "spend its grant")
+	if another, found := Load(tx, id); found && err != nil {
+		return Request{}, refused(tx, caller, another, "grant", err)
+	}
 	if err = cmp.Or(err, checkAttempt(attempt)); err != nil {
 		return Request{}, err
 	}

@@ -38,6 +38,7 @@ func TestTheAuditTrailSaysWhoApprovedWhat(t *testing.T) {
 			card := g.Card("Migrate")
 			id := rig.JSON[[]client.Approval](g.Shell, "approval", "list")[0].ID
 			chat.Reply(chat.Mallory, card, "approved")
+			chat.Tap(chat.Mallory, card, "Approve")
 			chat.Settle()
 			bob.Fail(1, []string{"approve", id}, "not bob")
 			chat.Reply(chat.Alice, card, "approved")
@@ -49,7 +50,7 @@ func TestTheAuditTrailSaysWhoApprovedWhat(t *testing.T) {
 			g.Serve()
 
 			want := []string{
-				"request.made", "decision.refused telegram", "decision.refused bob api", "request.approved alice telegram",
+				"request.made", "decision.refused telegram", "decision.refused telegram", "decision.refused bob api", "request.approved alice telegram",
 				"grant.spent", "grant.ran", "decision.refused alice api",
 			}
 			if got := trail(g.Shell, "--request", strings.ToUpper(id)); !slices.Equal(got, want) {
@@ -82,6 +83,7 @@ func TestTheAuditTrailSaysWhoApprovedWhat(t *testing.T) {
 				"entry 2 is missing": strings.Replace(export, lines[1], "", 1),
 				" is missing":        strings.TrimSuffix(export, lines[len(lines)-1]),
 				"is no entry":        export + "{",
+				"is empty":           "",
 			} {
 				g.Write("tampered.jsonl", text)
 				g.Fail(1, []string{"audit", "verify", "tampered.jsonl", "--anchor", anchor}, reason)

@@ -106,6 +106,7 @@ func TestABackupUnderLoadMovesAGatewayAndRunsNothingAgain(t *testing.T) {
 			if status := rig.JSON[client.Approval](g.Shell, "approval", "show", again).Status; status != client.Pending {
 				t.Errorf("an old reply left the request %s", status)
 			}
+			relayHas(t, g.Run("audit", "--json", "--kind", "decision.refused", "--by", "alice", "--request", again), "before_restore")
 			if runs := g.Read("runs"); runs != "unspent\nagain\nparked\n" {
 				t.Errorf("the runs are %q", runs)
 			}
