@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/e2e/rig"
@@ -52,6 +53,17 @@ func aDaysWork(g *rig.Gateway, day int) {
 	card := g.Card(title)
 	chat.Reply(chat.Alice, card, "what is this for")
 	chat.Reply(chat.Alice, card, "approved")
+	waiter.Expect(0)
+
+	ctx := rig.Context(g.TB)
+	asked := rig.Must(g.Client().AskPerson(ctx, client.PersonQuestion{Question: "Which on " + title, Choices: []string{"This", "That"}, Key: "which on " + title}))(g.TB)
+	chat.Tap(chat.Alice, chat.Shows("Question: Which on "+title), "2. That")
+	rig.Must(g.Client().WaitApproval(ctx, asked.ID, time.Minute, 0))(g.TB)
+
+	waiter = g.Start("gate", "--title", "Joint "+title, "--approvers", "alice,bob", "--quorum", "2", "--", "true")
+	card = g.Card("Joint " + title)
+	chat.Reply(chat.Alice, card, "approved")
+	chat.Reply(chat.Bob, card, "approved")
 	waiter.Expect(0)
 
 	report := func(e client.SessionEvent) string {
