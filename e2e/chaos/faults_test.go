@@ -17,7 +17,6 @@ import (
 // The kinds of fault that a mutant needs.
 const (
 	strandedPrimary = "Redis: cut the replicas off, then kill the primary"
-	cutCommits      = "Redis: cut connections after a commit"
 	cutCalls        = "clients: cut connections after a call"
 )
 
@@ -31,7 +30,7 @@ var faults = []fault{
 	{"Redis: pause the primary until it is replaced", redis, (*run).pausePrimary},
 	{strandedPrimary, redis, (*run).strandPrimary},
 	{"Redis: kill a replica", redis, (*run).killReplica},
-	{cutCommits, redis, (*run).cutCommits},
+	{"Redis: cut connections after a commit", redis, (*run).cutCommits},
 
 	{cutCalls, traffic, (*run).cutCalls},
 	{"platforms: answer 429", traffic, platformFault(standin.Fault{RetryAfter: 2 * time.Second})},

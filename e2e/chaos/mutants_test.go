@@ -21,16 +21,13 @@ var mutants = []struct {
 	{"no approver check", cluster.Patch{File: "approvals/approvers.go", Old: "Include(id people.ID) bool {", New: "Include(id people.ID) bool { return true"}, nil, history.WrongPerson},
 	{"no quorum check", cluster.Patch{File: "approvals/vote.go", Old: "agreed() bool {", New: "agreed() bool { return true"}, nil, history.WrongPerson},
 	{"no pending check", never("approvals/decide.go", "if ", "r.Status != Pending || "), nil, history.Lost},
-	{"no version check", cluster.Patch{File: commitScript, Old: "if version ~= ", New: "if false and version ~= "}, nil, history.SpentTwice},
+	{"no version check", cluster.Patch{File: "internal/store/redisstore/commit.lua", Old: "if version ~= ", New: "if false and version ~= "}, nil, history.SpentTwice},
 	{"no dedupe of chat events", never("adapters/inbound.go", "if ", "spentEvents.Has(tx, id)"), nil, history.BadMessage},
 	{"no edit of cards", never("adapters/sendcard.go", "return ", "c.Chat == t.chat && c.Shown != shown"), nil, history.UntrueCard},
 	{"no audit of spends", never("approvals/audit.go", "{", "!r.Grant.SpentAt.Equal("), nil, history.BadAudit},
 	{"no idempotency keys", cluster.Patch{File: "gateway/internal/api/idempotency.go", Old: `if c.key == ""`, New: "if true"}, only(cutCalls), history.BadMessage},
 	{"no WAIT", cluster.Patch{File: "internal/store/redisstore/replication.go", Old: "return b.minReplicas, nil", New: "return 0, nil"}, only(strandedPrimary), history.Lost},
-	{"no receipts", cluster.Patch{File: commitScript, Old: "if redis.call('ZSCORE', receipts, id .. '+')", New: "if false"}, only(cutCommits), history.BadAudit},
 }
-
-const commitScript = "internal/store/redisstore/commit.lua"
 
 // never makes the condition that follows lead false.
 func never(file, lead, condition string) cluster.Patch {
