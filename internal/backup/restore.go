@@ -74,7 +74,13 @@ func (p Place) Restore(ctx context.Context, path string, replace bool) (result R
 	} else {
 		defer os.Remove(old) //nolint:errcheck // only litter if it fails
 	}
-	return result, load(ctx, st, old, path, result.Info)
+	if err = load(ctx, st, old, path, result.Info); err != nil {
+		err = fmt.Errorf("%w: %w", errHalfLoaded, err)
+		if result.Replaced != "" {
+			err = fmt.Errorf("%w. What the store held before is in %s", err, result.Replaced)
+		}
+	}
+	return result, err
 }
 
 // load takes out of the store all that the backup old has, and puts in all of path.
