@@ -47,13 +47,15 @@ coord token --agent api`,
 			}),
 		},
 		&cobra.Command{
-			Use: "revoke ID", Short: "Revoke a token", Example: "coord token revoke 5d41402abc4b", Args: takes(1, 1),
+			Use: "revoke ID", Short: "Revoke a token, and those that were made with it",
+			Long:    "Revoke a token, and all that were made with it, such as a login's token for hooks.\nThe one that you are using is spared, with its own, unless ID names it.",
+			Example: "coord token revoke 5d41402abc4b", Args: takes(1, 1),
 			RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
 				token, err := c.RevokeToken(ctx, args[0])
 				if err != nil {
 					return err
 				}
-				return a.result(token, func() { a.print("Revoked %s", token.ID) })
+				return a.result(token, func() { a.print("Revoked %s, and any tokens that were made with it.", token.ID) })
 			}),
 		},
 	)

@@ -23,8 +23,8 @@ type Caller struct {
 	Via string
 	// Token is the hash of the token that they came with, unless it is the admin's.
 	Token string
-	// Machine and invited are as in Token.
-	Machine, invited bool
+	// Machine is as in Token.
+	Machine bool
 }
 
 // IsAgent reports whether an agent itself is calling.

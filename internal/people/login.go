@@ -111,13 +111,17 @@ func (t *Team) LogIn(tx *store.Tx, caller Caller, from Terminal) (token Token, s
 // logIn also ends the tokens that the admin may have a copy of.
 func (t *Team) logIn(tx *store.Tx, by Caller, secretHash string, from Terminal) Token {
 	person, _ := Get(tx, by.Person.ID)
+	token := Token{Hash: secretHash, Person: person.Ref(), Label: "login on " + from.Machine}
+	if parent := by.held(tx); !parent.invited() {
+		token.Line = parent.heirsLine()
+	}
 	if !person.LoggedIn {
 		person.LoggedIn = true
 		persons.Put(tx, person.ID, person)
 	}
 	revokeAll(tx, by, "its holder logged in", func(token Token) bool { return token.Person.ID == person.ID && token.invited() })
 	by.Audit(tx, audit.Entry{Kind: "login.confirmed", Detail: from.details()})
-	token := keep(tx, by, Token{Hash: secretHash, Person: person.Ref(), Label: "login on " + from.Machine})
+	token = keep(tx, by, token)
 	t.tell(tx, person, "You are logged in on `%s`. If that is not your doing, run `coord token revoke %s`, or have the admin do so.", from.Machine, token.ID())
 	return token
 }

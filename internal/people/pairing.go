@@ -106,8 +106,10 @@ func (t *Team) Pair(tx *store.Tx, code, platform, user string) (_ Person, linked
 // Person for someone new.
 func (p Pairing) holder(tx *store.Tx, account Account) (Person, error) {
 	person, _ := Named(tx, p.Name)
-	issuer := Caller{Person: Person{ID: p.IssuedBy}, Token: p.Token}
-	if issuer.Recheck(tx) != nil || p.Person != "" && p.Person != person.ID || person.ID != p.IssuedBy && person.hasWayIn() {
+	issuer := Caller{Token: p.Token}
+	issuer.Person, _ = Get(tx, p.IssuedBy)
+	mayName := person.ID == p.IssuedBy || issuer.Person.Admin && !person.hasWayIn()
+	if issuer.Recheck(tx) != nil || p.Person != "" && p.Person != person.ID || !mayName {
 		return Person{}, staleCode("coord pair")
 	}
 	if holder, taken := WithAccount(tx, account.Platform, account.User); taken && holder.ID != person.ID {

@@ -147,6 +147,7 @@ func (t *Team) remove(tx *store.Tx, by Caller, c Change) error {
 
 func (t *Team) departed(tx *store.Tx, by Caller, p Person) {
 	revokeAll(tx, by, "its holder was removed", func(token Token) bool { return token.Person.ID == p.ID })
+	revokeAll(tx, by, "the admin who made it was removed", func(token Token) bool { return token.Inviter == p.ID })
 	for _, observe := range t.onRemoved {
 		observe(tx, p)
 	}

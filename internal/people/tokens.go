@@ -25,8 +25,10 @@ type Token struct {
 	// Machine says that it is for a machine's hooks and runner: it serves the
 	// person's agents, and cannot act as the person.
 	Machine bool `json:"machine,omitempty"`
-	// Invited says that it was made with a token which the admin had made for the person.
-	Invited   bool      `json:"invited,omitempty"`
+	// Inviter is the admin who made it for the person, or made one that it stems from.
+	Inviter ID `json:"inviter,omitempty"`
+	// Line holds the ids of the tokens that it stems from, which may have ended.
+	Line      []string  `json:"line,omitempty"`
 	Label     string    `json:"label,omitempty"`
 	IssuedBy  string    `json:"issued_by"`
 	CreatedAt time.Time `json:"created_at"`
@@ -36,7 +38,27 @@ type Token struct {
 func (t Token) ID() string { return t.Hash[:min(len(t.Hash), 12)] }
 
 // invited reports whether the admin may have a copy.
-func (t Token) invited() bool { return t.Invited || t.IssuedBy != t.Person.Name }
+func (t Token) invited() bool { return t.Inviter != "" || t.IssuedBy != t.Person.Name }
+
+// stemsFrom reports whether t has that id, or came of the token that has.
+func (t Token) stemsFrom(id string) bool { return t.ID() == id || slices.Contains(t.Line, id) }
+
+// held returns the token that the caller came with. It is zero for the admin's,
+// and in chat.
+func (c Caller) held(tx *store.Tx) (token Token) {
+	if c.Token != "" {
+		token, _ = tokens.Get(tx, c.Token)
+	}
+	return token
+}
+
+// heirsLine is the Line of a token that is made with t.
+func (t Token) heirsLine() []string {
+	if t.Hash == "" {
+		return nil
+	}
+	return append(slices.Clip(t.Line), t.ID())
+}
 
 const (
 	tokens    = store.Table[string, Token]("token")
@@ -79,7 +101,11 @@ func (t *Team) IssueToken(tx *store.Tx, caller Caller, want NewToken) (token Tok
 		}
 	}
 	secret = NewSecret()
-	token = Token{Hash: hash(secret), Person: holder.Ref(), Agent: caller.Agent, Invited: caller.invited}
+	parent := caller.held(tx)
+	token = Token{Hash: hash(secret), Person: holder.Ref(), Agent: caller.Agent, Inviter: parent.Inviter, Line: parent.heirsLine()}
+	if holder.ID != caller.Person.ID {
+		token.Inviter = caller.Person.ID
+	}
 	if want.Machine != "" {
 		token.Machine, token.Label = true, "hooks on "+machineName(want.Machine)
 	}
@@ -155,7 +181,7 @@ func Authenticate(tx *store.Tx, secret, adminSecret string) (Caller, error) {
 		caller.Person, known = Admin(tx)
 	} else if token, ok := tokens.Get(tx, hash(secret)); ok {
 		caller.Agent, caller.Run, caller.Question = token.Agent, token.Run, token.Question
-		caller.Token, caller.Machine, caller.invited = token.Hash, token.Machine, token.invited() && token.Run == ""
+		caller.Token, caller.Machine = token.Hash, token.Machine
 		caller.Person, known = Get(tx, token.Person.ID)
 	}
 	if !known {
@@ -198,7 +224,9 @@ func Tokens(tx *store.Tx, caller Caller) ([]Token, error) {
 	return list, nil
 }
 
-// RevokeToken ends a token that Tokens lists. A machine's token can end itself.
+// RevokeToken ends a token that Tokens lists, and all that stem from it, even if it
+// has itself ended. A caller whose own token is among those spares it and its
+// heirs, so logging out ends no other. A machine's token can end itself.
 func RevokeToken(tx *store.Tx, caller Caller, id string) (Token, error) {
 	list, err := Tokens(tx, caller)
 	if caller.Machine && caller.Agent == "" && caller.Shell == "" {
@@ -207,10 +235,19 @@ func RevokeToken(tx *store.Tx, caller Caller, id string) (Token, error) {
 	if err != nil {
 		return Token{}, err
 	}
-	i := slices.IndexFunc(list, func(t Token) bool { return t.ID() == shortid.Clean(id) })
+	id = shortid.Clean(id)
+	own := caller.held(tx)
+	ends := func(t Token) bool {
+		return t.ID() == id || t.stemsFrom(id) && (!own.stemsFrom(id) || !t.stemsFrom(own.ID()))
+	}
+	i := slices.IndexFunc(list, func(t Token) bool { return t.ID() == id })
+	if i < 0 {
+		i = slices.IndexFunc(list, ends)
+	}
 	if i < 0 {
 		return Token{}, fault.New(fault.NotFound, "token_not_found", "you have no token with that id; `coord token list` shows the ids")
 	}
 	revoke(tx, caller, list[i], "")
+	revokeAll(tx, caller, "it stems from token "+id, func(t Token) bool { return t.Hash != list[i].Hash && ends(t) })
 	return list[i], nil
 }
