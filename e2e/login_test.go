@@ -89,7 +89,7 @@ func TestLoggingInShutsTheAdminOut(t *testing.T) {
 func TestWithoutALoginAMachineKeepsItsHooksAndReachesItsOwnAgents(t *testing.T) {
 	t.Parallel()
 	g := relayStart(t, rig.Options{}, "shop/hers")
-	rig.NewShell(t).Fail(1, []string{"login", g.URL}, "coord login --token")
+	rig.NewShell(t).Fail(1, []string{"login", g.URL}, "coord login URL --token")
 	bob, saved := loginByToken(g.Gateway, "bob")
 	session := hookOffline(hookRepo(bob), "claude", "--patience", "30s")
 	session.fire("SessionStart", nil)
@@ -98,9 +98,10 @@ func TestWithoutALoginAMachineKeepsItsHooksAndReachesItsOwnAgents(t *testing.T) 
 	bob.With("CLAUDECODE", "1").Fail(1, []string{"logout"}, "only a person")
 	bob.With("COORD_URL", "https://elsewhere.invalid").Fail(1, []string{"sessions"}, "another machine")
 
-	bob.Run("logout")
+	bob.Run("logout", "--force")
 	g.With("COORD_TOKEN", saved.Own.Token).Fail(1, []string{"sessions"}, "wrong or revoked")
 	bob.Fail(1, []string{"msg", "everyone", "hello"}, "coord login")
+	bob.Fail(1, []string{"msg", "empty/everyone", "hello"}, "coord login")
 	bob.Fail(1, []string{"sessions", "message", "hers", "hello"}, "coord login")
 	bob.Run("sessions", "message", agent.ShortID, "without one")
 	prompted := session.start("UserPromptSubmit", hookFields{"prompt": "go on"}).Expect(0).Stdout.String()
@@ -114,4 +115,26 @@ func TestWithoutALoginAMachineKeepsItsHooksAndReachesItsOwnAgents(t *testing.T) 
 	if strings.Contains(rig.Shell{Dir: bob.Env["COORD_HOME"]}.Read("login"), "coord_") {
 		t.Error("a token is still saved")
 	}
+}
+
+func TestLoggingOutDoesNotShutOutSomeoneWithNoChatAccount(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	g.Run("people", "add", "carol")
+	carol, saved := loginByToken(g, "carol")
+	carol.Fail(1, []string{"logout"}, "still logged in", "coord token")
+	kept := carol.Run("token")
+	carol.Run("logout", "--force")
+	carol.Input(saved.Own.Token).Fail(1, []string{"login", "--token", "-"}, "wrong, used or revoked")
+	holdsAll(t, carol.Input(kept).Run("login", "--token", "-"), "as carol")
+}
+
+func TestRevokingALoginEndsItsMachinesToken(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	bob, saved := loginByToken(g, "bob")
+	hooks := bob.With("COORD_TOKEN", saved.Machine.Token)
+	hooks.Run("sessions")
+	g.Run("token", "revoke", saved.Own.ID)
+	hooks.Fail(1, []string{"sessions"}, "wrong or revoked")
 }

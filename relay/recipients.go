@@ -78,6 +78,9 @@ func requireReachable(tx *store.Tx, p Party) error {
 // broadcast reaches a namespace. Jobs are left out, since they read no mail but
 // their own request's.
 func broadcast(tx *store.Tx, s sending, namespace string) ([]Recipient, error) {
+	if err := s.caller.RequireLogin("write to everyone"); err != nil {
+		return nil, err
+	}
 	namespace = cmp.Or(namespace, s.from.Namespace, strings.ToLower(s.Namespace))
 	if namespace == "" {
 		return nil, fault.New(fault.Invalid, "namespace_required", "it is not clear whom \"everyone\" means here; write NAMESPACE/everyone")

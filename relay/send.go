@@ -99,9 +99,6 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 // checkLogin keeps someone with only a machine's token to a new thread with one
 // agent of their own.
 func (s sending) checkLogin(to []Recipient) error {
-	if _, handle := splitAddress(s.To); handle == "everyone" || handle == "project" {
-		return s.caller.RequireLogin("write to everyone")
-	}
 	if s.caller.Agent != "" || s.Thread != "" || s.ReplyTo != "" || to[0].Owner != s.from.Owner {
 		return s.caller.RequireLogin("send that")
 	}

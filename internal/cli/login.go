@@ -109,6 +109,9 @@ type loginView struct {
 func (a *app) getLogin(ctx context.Context, c *client.Client, byToken bool, machine string) (person string, _ home.Credential, _ error) {
 	if byToken {
 		token, err := c.LogIn(ctx, client.NewLogin{Machine: machine})
+		if unauthorized(err) {
+			err = errors.New("that token is wrong, used or revoked; the admin's `coord token --person NAME` makes one for a first login, and your own `coord token` for any other")
+		}
 		return token.Person, home.Credential{ID: token.ID, Token: token.Token}, err
 	}
 	login, err := c.StartLogin(ctx, client.NewLogin{Machine: machine})
@@ -159,29 +162,49 @@ func endToken(ctx context.Context, address string, held home.Credential) error {
 	if err == nil {
 		_, err = c.RevokeToken(ctx, held.ID)
 	}
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusUnauthorized {
+	if unauthorized(err) {
 		return nil
 	}
 	return err
 }
 
+func unauthorized(err error) bool {
+	refusal, ok := errors.AsType[*client.Error](err)
+	return ok && refusal.Status == http.StatusUnauthorized
+}
+
 func (a *app) logoutCommand() *cobra.Command {
-	var machine bool
+	var machine, force bool
 	cmd := &cobra.Command{
 		Use:   "logout",
 		Short: "Revoke this machine's login",
 		Long: `Revoke this machine's login, and forget it. Its hooks and runner keep their own
-token, and so go on gating your agents, unless you add --machine.`,
+token, and so go on gating your agents, unless you add --machine.
+
+With no chat account, only a token of your own can log you in again. Keep one from
+"coord token", and add --force.`,
 		Example: `coord logout
 coord logout --machine`,
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.logout(cmd.Context(), machine) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.logout(cmd.Context(), machine, force) },
 	}
 	cmd.Flags().BoolVar(&machine, "machine", false, "also revoke the token of this machine's hooks and runner")
+	cmd.Flags().BoolVar(&force, "force", false, "log out even with no chat account to log in again by")
 	return cmd
 }
 
-func (a *app) logout(ctx context.Context, machine bool) error {
+// hasOnlyTokens reports whether the gateway says that the person has no other way
+// in. If it cannot be asked, that must not stop a logout.
+func hasOnlyTokens(ctx context.Context, login home.Login) bool {
+	c, err := client.New(client.Config{URL: login.URL, Token: login.Own.Token})
+	if err != nil || login.Own.Token == "" {
+		return false
+	}
+	me, err := c.Me(ctx)
+	return err == nil && !me.Admin && len(me.Accounts) == 0
+}
+
+func (a *app) logout(ctx context.Context, machine, force bool) error {
 	env, err := a.ownEnv("log out")
 	if err != nil {
 		return err
@@ -192,6 +215,10 @@ func (a *app) logout(ctx context.Context, machine bool) error {
 	}
 	if login.URL == "" {
 		return errors.New("this machine is not logged in; `coord token revoke` ends any other token")
+	}
+	if !force && hasOnlyTokens(ctx, login) {
+		return errors.New("you are still logged in: with no chat account, only a token of your own can log you in again, and the admin cannot make one. " +
+			"Keep one from `coord token`, or run `coord pair`; `coord logout --force` logs out as it is")
 	}
 	ending := []home.Credential{login.Own}
 	if login.Own = (home.Credential{}); machine {

@@ -21,7 +21,9 @@ const recipientHelp = agentHelp + `
 
 "everyone" is each live agent of your namespace: for a person, that of the
 repository you are in. NAMESPACE/everyone is another's. An agent reaches its
-person as "owner". TEXT is Markdown, and "-" reads it from stdin.`
+person as "owner". TEXT is Markdown, and "-" reads it from stdin.
+
+After "coord logout", you can write only to one agent of your own.`
 
 func (a *app) msgCommand() *cobra.Command {
 	return a.quickMessageCommand("msg AGENT|everyone TEXT", `coord msg 3f2a "rebase before you push"`)

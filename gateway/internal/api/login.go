@@ -39,7 +39,7 @@ func (s *server) loginRoutes() {
 func (s *server) startLogin(ctx context.Context, c call, in *loginInput) (client.Login, error) {
 	if len(s.Chat.Platforms) == 0 {
 		return client.Login{}, fault.New(fault.Conflict, "no_chat",
-			"this gateway has no chat to confirm a login in; get a token from its admin, and run `coord login --token -`")
+			"this gateway has no chat to confirm a login in; get a token from its admin, and run `coord login URL --token -`")
 	}
 	return store.Change(ctx, s.Store, func(tx *store.Tx) (client.Login, error) {
 		login, code, secret, err := people.StartLogin(tx, people.Terminal{Machine: in.Body.Machine, Address: c.address})
