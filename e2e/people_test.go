@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"crypto/rand"
 	"iter"
 	"slices"
 	"testing"
@@ -62,6 +63,24 @@ func TestRemovingAPersonEndsAllTheirPowerAtOnce(t *testing.T) {
 			t.Errorf("the trail is %q", got)
 		}
 	})
+}
+
+func TestAnApprovalForASessionEndsWithWhoeverGaveIt(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	ctx, bob := rig.Context(t), g.With("COORD_TOKEN", g.NewToken(client.NewToken{Person: "bob"}))
+	session := g.Client().Being(liveSession(g, client.SessionEvent{Type: client.SessionStart}))
+	try := func() client.Clearance {
+		return rig.Must(session.ClearToolCall(ctx, client.ToolCall{
+			Call: "c", Title: "make", Spending: client.Spending{Scope: client.Scope{Action: "make"}, Attempt: rand.Text()},
+			Requirements: []client.Requirement{{Approvers: []string{"everyone"}}},
+		}))(t)
+	}
+	bob.Run("approve", "--session", try().Approvals[0].ID)
+	relayEqual(t, "the call", try().Cleared, true)
+	relayEqual(t, "its repeat", try().Cleared, true)
+	g.Run("people", "remove", "bob")
+	relayEqual(t, "once he is removed", try().Cleared, false)
 }
 
 func TestSomeoneWhomTheSettingsDropIsRemovedAsByTheCommand(t *testing.T) {
