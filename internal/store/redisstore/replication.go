@@ -19,14 +19,23 @@ const (
 	followServer = -1
 	// lookEvery is how long the server's word on that is good for.
 	lookEvery = time.Second
+	// stillPrimary is how long a confirmation shows that the server has not been
+	// replaced. It must be less than Sentinel's down-after-milliseconds.
+	stillPrimary = 500 * time.Millisecond
 )
 
 var errUnconfirmed = errors.New("too few replicas confirmed a change")
 
 // replication is what a Backend knows of the server's replicas.
 type replication struct {
-	confirmed atomic.Uint64 // they have every commit up to this one
+	confirmed atomic.Pointer[confirmation]
 	seen      atomic.Pointer[sighting]
+}
+
+// confirmation says that the replicas have every commit up to one.
+type confirmation struct {
+	commit uint64
+	asked  time.Time
 }
 
 type sighting struct {
@@ -65,7 +74,7 @@ func (b *Backend) replicasOnline(ctx context.Context) (int, error) {
 // write it needs neither disk nor memory. One pipeline keeps all on one
 // connection, and so on one server, even when it is sent again.
 func (b *Backend) confirm(ctx context.Context, needed int, queue func(redis.Pipeliner)) error {
-	pipe := b.client.Pipeline()
+	pipe, asked := b.client.Pipeline(), time.Now()
 	queue(pipe)
 	last := pipe.HMGet(ctx, b.keys.meta, "commit")
 	pipe.Publish(ctx, b.keys.barrier, "")
@@ -80,7 +89,7 @@ func (b *Backend) confirm(ctx context.Context, needed int, queue func(redis.Pipe
 		Commit uint64 `redis:"commit"`
 	}
 	err := last.Scan(&meta)
-	b.confirmed.Store(meta.Commit) // it may go back, as the count does when a store is replaced
+	b.confirmed.Store(&confirmation{meta.Commit, asked}) // it may go back, as the count does when a store is replaced
 	return err
 }
 
@@ -88,6 +97,9 @@ func (b *Backend) confirm(ctx context.Context, needed int, queue func(redis.Pipe
 // a repeated call, could act on a decision that its own commit never
 // acknowledged. read makes its commands through exec, and returns the newest
 // version that it saw.
+//
+// Under Sentinel it believes no server that a replica has not confirmed lately. A
+// primary that was replaced goes on answering, and lacks what the new one has acknowledged.
 func (b *Backend) readConfirmed(ctx context.Context, read func(exec executor) (newest uint64, err error)) error {
 	confirmed := b.confirmed.Load() // first: later, it could speak of another primary's commits
 	newest, err := read(func(queue func(redis.Pipeliner)) error {
@@ -96,7 +108,7 @@ func (b *Backend) readConfirmed(ctx context.Context, read func(exec executor) (n
 		_, err := pipe.Exec(ctx)
 		return err
 	})
-	if err != nil || newest <= confirmed {
+	if err != nil || confirmed != nil && newest <= confirmed.commit && (!b.sentinel || time.Since(confirmed.asked) < stillPrimary) {
 		return err
 	}
 	needed, err := b.replicasNeeded(ctx)

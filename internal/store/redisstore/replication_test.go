@@ -54,6 +54,22 @@ func TestAPrimaryCutOffNeitherAcknowledgesNorShowsACommit(t *testing.T) {
 	}
 }
 
+func TestAReplacedPrimaryStopsAnsweringReads(t *testing.T) {
+	t.Parallel()
+	primary, replicas := storetest.StartReplicated(t, 1)
+	b := open(t, storetest.StartSentinel(t, primary, 1))
+	storetest.Commit(t, b, storetest.Put("a", "pending"))
+
+	replicas[0].Do("REPLICAOF", "NO", "ONE") // of which the Sentinel has not heard
+	storetest.Commit(t, open(t, replicas[0].URL), storetest.Put("new", "made"))
+	storetest.Eventually(t, func() error {
+		if got, err := b.Get(t.Context(), []string{"new"}); err == nil && got[0].Version == 0 {
+			return errors.New("an acknowledged record reads as missing")
+		}
+		return nil
+	})
+}
+
 func TestAReplayedCommitWaitsForTheReplicaToo(t *testing.T) {
 	t.Parallel()
 	primary, replicas := storetest.StartReplicated(t, 1)

@@ -49,7 +49,8 @@ type server struct {
 	keys        keyspace
 	name        string // for messages; holds no secret
 	passwords   []string
-	minReplicas int // that a commit waits for, or followServer
+	minReplicas int  // that a commit waits for, or followServer
+	sentinel    bool // another server can become the primary
 }
 
 // connect makes a client for rawURL, which dials when first used.
@@ -156,6 +157,7 @@ func connectSentinel(rawURL string, own ownOptions) (server, error) {
 	own.trust(opt.TLSConfig)
 	return server{
 		client:      redis.NewFailoverClient(opt),
+		sentinel:    true,
 		keys:        newKeyspace(own.prefix, opt.DB),
 		minReplicas: own.minReplicas,
 		name:        "Redis " + opt.MasterName + " behind Sentinel at " + strings.Join(opt.SentinelAddrs, ", "),
