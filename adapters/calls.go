@@ -17,6 +17,14 @@ const (
 	verbPick    Verb = "pick" // its Ref is "request:number"
 )
 
+// Every pending card has a button with one of these labels, and no other post has.
+const approveLabel, declineLabel = "Approve", "Decline to answer"
+
+// marksCard reports whether a button shows its post to be the card of request Ref.
+func marksCard(b Button) bool {
+	return b.Verb == VerbApprove && b.Label == approveLabel || b.Verb == VerbDeny && b.Label == declineLabel
+}
+
 // cardButtons returns a card's buttons as the request stands.
 func cardButtons(r approvals.Request) [][]Button {
 	id := string(r.ID)
@@ -30,9 +38,9 @@ func cardButtons(r approvals.Request) [][]Button {
 		for i, text := range r.Call.Choices {
 			rows = append(rows, []Button{{rt.Cut(fmt.Sprintf("%d. %s", i+1, oneLine(text)), 60), verbPick, fmt.Sprintf("%s:%d", id, i)}})
 		}
-		return append(rows, []Button{{"Decline to answer", VerbDeny, id}})
+		return append(rows, []Button{{declineLabel, VerbDeny, id}})
 	}
-	rows := [][]Button{{{"Approve", VerbApprove, id}, {"Deny", VerbDeny, id}}}
+	rows := [][]Button{{{approveLabel, VerbApprove, id}, {"Deny", VerbDeny, id}}}
 	if r.Repeatable() {
 		rows = append(rows, []Button{{fmt.Sprintf("Approve for this session (%.0f h)", approvals.AllowanceLife.Hours()), verbSession, id}})
 	}

@@ -52,6 +52,22 @@ func TestAnAnswerBeforeThePostHasReturnedDecides(t *testing.T) {
 	}
 }
 
+func TestAReplyToAQuestionWhosePostWasNeverRecordedAnswersIt(t *testing.T) {
+	inWorld(t, setting{}, func(t *testing.T, w *world) {
+		w.failOnce(true, &Failure{Kind: Transient, Cause: "no answer"})
+		var r approvals.Request
+		w.update(func(tx *store.Tx) (err error) {
+			r, err = w.requests.Ask(tx, callerNamed(tx, "alice"), approvals.Question{Text: "Which region?"})
+			return err
+		})
+		settle()
+		w.reply(alice, w.showing("Which region?")[0], "eu-west")
+		if note := w.expect(r, approvals.Approved).Outcome.Note; note != "eu-west" {
+			t.Errorf("the answer is %q", note)
+		}
+	})
+}
+
 func TestAReplyToAnUnknownPostIsNeverMetWithSilence(t *testing.T) {
 	inWorld(t, inChannel, func(t *testing.T, w *world) {
 		w.failOnce(true, &Failure{Kind: Transient, Cause: "no answer"})

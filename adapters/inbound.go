@@ -88,7 +88,7 @@ func (l *line) identifyParent(ctx context.Context, here chatKey, parent *Parent)
 	if parent.Buttons != nil {
 		// If they cannot be had, the person is asked to send the reply again.
 		buttons, _ := parent.Buttons(ctx)
-		if i := slices.IndexFunc(buttons, func(b Button) bool { return b.Verb == VerbApprove && b.Label == "Approve" }); i >= 0 {
+		if i := slices.IndexFunc(buttons, marksCard); i >= 0 {
 			return approvals.ID(buttons[i].Ref), nil
 		}
 	}
