@@ -48,6 +48,7 @@ type SessionEvent struct {
 	Dir       string   `json:"dir,omitempty" maxLength:"4096"`
 	Namespace string   `json:"namespace,omitempty"`
 	Branch    string   `json:"branch,omitempty" maxLength:"500"`
+	Remote    string   `json:"remote,omitempty" maxLength:"500" doc:"Where the branch is pushed" example:"github.com/acme/api"`
 	Process   *Process `json:"process,omitempty" doc:"The client's process. The session ends with it"`
 	Mirror    bool     `json:"mirror,omitempty" doc:"Give the session a thread in its owner's private chat"`
 	// KeepParked keeps the session when its client goes with a request pending. The

@@ -53,7 +53,8 @@ type Agent struct {
 	Dir       string     `json:"dir,omitempty"`
 	Client    string     `json:"client,omitempty"` // of a session, or what a runner starts for a resident
 	Branch    string     `json:"branch,omitempty"`
-	Task      string     `json:"task,omitempty"` // what it says it is working on
+	Remote    string     `json:"remote,omitempty"` // where that branch is pushed: host/owner/name
+	Task      string     `json:"task,omitempty"`   // what it says it is working on
 	State     State      `json:"state"`
 	CreatedAt time.Time  `json:"created_at"`
 	EndedAt   time.Time  `json:"ended_at,omitzero"`

@@ -48,6 +48,8 @@ type Message struct {
 	// Aside says that it is between a person and an agent, and belongs in the
 	// person's private chat wherever the rest of the thread is shown.
 	Aside bool `json:"aside,omitempty"`
+	// Urgent says that it is a notice that wakes a resident.
+	Urgent bool `json:"urgent,omitempty"`
 
 	Hop       int       `json:"hop,omitempty"`      // its place in a chain of agents
 	LastHop   int       `json:"last_hop,omitempty"` // where a sender has had that chain end early

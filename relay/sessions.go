@@ -43,11 +43,12 @@ type Activity struct {
 	State  State // not Ended
 	Dir    string
 	Branch string
+	Remote string
 	Task   string
 }
 
 // Activity returns what the agent is doing.
-func (a Agent) Activity() Activity { return Activity{a.State, a.Dir, a.Branch, a.Task} }
+func (a Agent) Activity() Activity { return Activity{a.State, a.Dir, a.Branch, a.Remote, a.Task} }
 
 // SetActivity records what a live agent is doing. If that is no news, it writes
 // nothing.
@@ -55,7 +56,7 @@ func SetActivity(tx *store.Tx, id AgentID, now Activity) Agent {
 	agent, _ := GetAgent(tx, id)
 	now.Task = strings.Join(strings.Fields(now.Task), " ")
 	if agent.Live() && agent.Activity() != now {
-		agent.State, agent.Dir, agent.Branch, agent.Task = now.State, now.Dir, now.Branch, now.Task
+		agent.State, agent.Dir, agent.Branch, agent.Remote, agent.Task = now.State, now.Dir, now.Branch, now.Remote, now.Task
 		saveAgent(tx, agent)
 	}
 	return agent

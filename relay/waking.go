@@ -41,7 +41,7 @@ func RequireWaker(tx *store.Tx, from Party, agent Agent) error {
 
 // Wakes reports whether m is reason to start an agent that has not picked it up.
 func (m Message) Wakes(tx *store.Tx, agent Party) bool {
-	return (m.Kind == Text || m.Kind == Task) && m.StatusFor(agent, tx.Now()) == Queued && m.fromWaker(tx, agent)
+	return (m.Kind == Text || m.Kind == Task || m.Urgent) && m.StatusFor(agent, tx.Now()) == Queued && m.fromWaker(tx, agent)
 }
 
 // fromWaker reports whether the sender could wake a recipient then, and still can.

@@ -84,7 +84,7 @@ func greeting(s client.Session) string {
 func (h *hook) sessionEvent() client.SessionEvent {
 	e := client.SessionEvent{
 		Client: h.dialect.name, SessionID: h.session, Mirror: h.Mirror, KeepParked: h.keeps(), Call: h.tool.id(),
-		Dir: h.project, Namespace: repo.Namespace(h.project), Branch: richtext.Cut(repo.Branch(h.project), maxBranch),
+		Dir: h.project, Namespace: repo.Namespace(h.project), Branch: richtext.Cut(repo.Branch(h.project), maxBranch), Remote: repo.Remote(h.project),
 	}
 	if p, found := proc.Client(); found {
 		e.Process = (*client.Process)(&p)

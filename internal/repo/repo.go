@@ -17,7 +17,8 @@ func Namespace(dir string) string {
 	if !ok {
 		return names.DefaultNamespace
 	}
-	name := originName(read(filepath.Join(git, "config")))
+	url := originURL(read(filepath.Join(git, "config")))
+	name := url[strings.LastIndexAny(url, `/:\`)+1:]
 	if name == "" {
 		name = filepath.Base(strings.TrimSuffix(git, string(filepath.Separator)+".git"))
 	}
@@ -46,15 +47,14 @@ func CommonDir(dir string) (string, bool) {
 	}
 }
 
-func originName(config string) string {
+func originURL(config string) string {
 	inOrigin := false
 	for line := range strings.Lines(config) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "[") {
 			inOrigin = line == `[remote "origin"]`
 		} else if key, url, _ := strings.Cut(line, "="); inOrigin && strings.TrimSpace(key) == "url" {
-			url = strings.TrimSuffix(strings.Trim(url, " \t\"/"), "/.git")
-			return url[strings.LastIndexAny(url, `/:\`)+1:]
+			return strings.TrimSuffix(strings.Trim(url, " \t\"/"), "/.git")
 		}
 	}
 	return ""

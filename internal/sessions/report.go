@@ -39,10 +39,11 @@ type Event struct {
 	Type              EventType
 	Client, SessionID string
 
-	Dir, Namespace, Branch string
-	Process                proc.Process
-	Mirror, KeepParked     bool
-	Provisional            bool
+	Dir, Namespace     string
+	Branch, Remote     string
+	Process            proc.Process
+	Mirror, KeepParked bool
+	Provisional        bool
 
 	Call, Text, Listener string
 	WantMail             bool
@@ -104,7 +105,9 @@ func (t *Tracker) Report(tx *store.Tx, caller people.Caller, e Event) (Result, e
 	if e.Dir != "" && agent.Kind == relay.Session && (activity.Dir == "" || e.Type == Start) {
 		activity.Dir = e.Dir
 	}
-	activity.Branch = cmp.Or(e.Branch, activity.Branch)
+	if e.Branch != "" {
+		activity.Branch, activity.Remote = e.Branch, e.Remote
+	}
 	result.Agent = relay.SetActivity(tx, agent.ID, activity)
 	if result.Agent.State != agent.State {
 		s.SeenAt = tx.Now()

@@ -67,7 +67,7 @@ func (s *server) reportSession(tx *store.Tx, caller people.Caller, in *struct{ B
 	e := in.Body
 	result, err := s.Sessions.Report(tx, caller, sessions.Event{
 		Type: sessions.EventType(e.Type), Client: e.Client, SessionID: e.SessionID,
-		Dir: e.Dir, Namespace: e.Namespace, Branch: e.Branch, Process: proc.Process(*cmp.Or(e.Process, &client.Process{})),
+		Dir: e.Dir, Namespace: e.Namespace, Branch: e.Branch, Remote: e.Remote, Process: proc.Process(*cmp.Or(e.Process, &client.Process{})),
 		Mirror: e.Mirror, KeepParked: e.KeepParked, Provisional: e.Provisional,
 		Call: e.Call, Text: e.Text, Listener: e.Listener, WantMail: e.WantMail,
 	})
