@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/coordigent/coordigent/internal/terms"
 )
 
 const (
@@ -42,8 +44,8 @@ type hit struct {
 
 func newRanking(question string) *ranking {
 	r := &ranking{terms: map[string]int{}, matches: map[string][]int{}}
-	eachWord(question, func(word string) {
-		for _, term := range terms(word, false) {
+	terms.EachWord(question, func(word string) {
+		for _, term := range terms.Of(word, false) {
 			if _, known := r.terms[term]; !known {
 				r.terms[term] = len(r.terms)
 			}
@@ -66,10 +68,10 @@ func (r *ranking) add(section Section) {
 // count adds the question's terms in text to counts, and returns how many words
 // text has. A run of unspaced characters counts as one.
 func (r *ranking) count(text string, weight float64, counts map[int]float64) (words int) {
-	eachWord(text, func(word string) {
+	terms.EachWord(text, func(word string) {
 		matched, seen := r.matches[word]
 		if !seen {
-			for _, term := range terms(word, true) {
+			for _, term := range terms.Of(word, true) {
 				if number, asked := r.terms[term]; asked {
 					matched = append(matched, number)
 				}

@@ -1,4 +1,5 @@
-package knowledge
+// Package terms finds the terms by which one text is matched with another.
+package terms
 
 import (
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// stopWords say nothing of what a question is about.
+// stopWords say nothing of what a text is about.
 const stopWords = " a about am an and any are as at be been but by can could d did do does doesn don for from had has have how i if in" +
 	" into is isn it its ll m me my no not of on or our please re s should so t tell than that the their them then there these they" +
 	" this those to us ve was we were what when where which who whom whose why will with would you your" +
@@ -44,8 +45,8 @@ func scriptOf(r rune) script {
 	return spaced
 }
 
-// eachWord calls visit with each run of characters of one script.
-func eachWord(text string, visit func(word string)) {
+// EachWord calls visit with each run of characters of one script.
+func EachWord(text string, visit func(word string)) {
 	text = norm.NFKC.String(text) + " "
 	start, current := 0, noScript
 	for i, r := range text {
@@ -58,10 +59,10 @@ func eachWord(text string, visit func(word string)) {
 	}
 }
 
-// terms returns what a word is matched by: the stems of an identifier and of
+// Of returns what a word is matched by: the stems of an identifier and of
 // its parts, or each pair of characters where words are not spaced. With singles
 // it adds each such character, so that a word of one can be found.
-func terms(word string, singles bool) []string {
+func Of(word string, singles bool) []string {
 	var all []string
 	add := func(term string) {
 		if !strings.Contains(stopWords, " "+term+" ") {
