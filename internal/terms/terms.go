@@ -59,34 +59,44 @@ func EachWord(text string, visit func(word string)) {
 	}
 }
 
-// Of returns what a word is matched by: the stems of an identifier and of
-// its parts, or each pair of characters where words are not spaced. With singles
-// it adds each such character, so that a word of one can be found.
+// Parts returns the terms of a word: the stems of an identifier's parts, or each
+// pair of characters where words are not spaced.
+func Parts(word string) []string { return stems(split([]rune(word))) }
+
+// Of returns all that a word is found by: its Parts, and an identifier as a whole.
+// With singles it adds each character where words are not spaced, so that a word of
+// one can be found.
 func Of(word string, singles bool) []string {
-	var all []string
-	add := func(term string) {
-		if !strings.Contains(stopWords, " "+term+" ") {
-			all = append(all, stem(term))
-		}
-	}
 	runes := []rune(word)
-	if scriptOf(runes[0]) != spaced {
-		for i := range runes {
-			if singles || len(runes) == 1 {
-				add(string(runes[i]))
-			}
-			if i > 0 {
-				add(string(runes[i-1 : i+1]))
-			}
+	parts := split(runes)
+	switch isSpaced := scriptOf(runes[0]) == spaced; {
+	case isSpaced && len(parts) > 1:
+		parts = append(parts, strings.Join(parts, ""))
+	case !isSpaced && singles && len(runes) > 1:
+		parts = append(parts, strings.Split(word, "")...)
+	}
+	return stems(parts)
+}
+
+func split(word []rune) []string {
+	switch {
+	case scriptOf(word[0]) == spaced:
+		return identifierParts(word)
+	case len(word) == 1:
+		return []string{string(word)}
+	}
+	pairs := make([]string, len(word)-1)
+	for i := range pairs {
+		pairs[i] = string(word[i : i+2])
+	}
+	return pairs
+}
+
+func stems(words []string) (all []string) {
+	for _, word := range words {
+		if !strings.Contains(stopWords, " "+word+" ") {
+			all = append(all, stem(word))
 		}
-		return all
-	}
-	parts := identifierParts(runes)
-	for _, part := range parts {
-		add(part)
-	}
-	if len(parts) > 1 {
-		add(strings.Join(parts, ""))
 	}
 	return all
 }
