@@ -17,7 +17,7 @@ func Namespace(dir string) string {
 	if !ok {
 		return names.DefaultNamespace
 	}
-	url := originURL(read(filepath.Join(git, "config")))
+	url := strings.TrimSuffix(strings.Trim(readConfig(filepath.Join(git, "config")).first("remote.origin.url"), "/"), "/.git")
 	name := url[strings.LastIndexAny(url, `/:\`)+1:]
 	if name == "" {
 		name = filepath.Base(strings.TrimSuffix(git, string(filepath.Separator)+".git"))
@@ -45,19 +45,6 @@ func CommonDir(dir string) (string, bool) {
 		}
 		dir = parent
 	}
-}
-
-func originURL(config string) string {
-	inOrigin := false
-	for line := range strings.Lines(config) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "[") {
-			inOrigin = line == `[remote "origin"]`
-		} else if key, url, _ := strings.Cut(line, "="); inOrigin && strings.TrimSpace(key) == "url" {
-			return strings.TrimSuffix(strings.Trim(url, " \t\"/"), "/.git")
-		}
-	}
-	return ""
 }
 
 func resolve(base, path string) string {
