@@ -39,6 +39,8 @@ type NewAgent struct {
 	// Client says that a runner starts the agent, and with what. It is only a
 	// label: a runner starts what is registered on its own machine.
 	Client string `json:"client,omitempty" maxLength:"64" doc:"What a runner starts for it, as a label. Empty for a mailbox"`
+	Branch string `json:"branch,omitempty" maxLength:"500" doc:"What its folder has checked out"`
+	Remote string `json:"remote,omitempty" maxLength:"500" doc:"Where that branch is pushed, as host/owner/name"`
 }
 
 // AgentFilter selects agents. The zero filter selects all live ones.

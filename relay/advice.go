@@ -14,6 +14,9 @@ type Advice struct {
 	Text    string // Markdown
 	// Wakes makes it reason to start a resident. Otherwise it waits for the next turn.
 	Wakes bool
+	// For, if set, is the resident in whose place a session gets it. The session is
+	// then woken as the resident would be, and hands it back if it ends first.
+	For *Party
 }
 
 // Advise sends advice from the system agent. It is mail like any other, on a
@@ -26,7 +29,7 @@ func (r *Relay) Advise(tx *store.Tx, a Advice) Message {
 	}
 	m := Message{Kind: Notice, From: System(), Subject: a.Subject, Text: a.Text, Urgent: a.Wakes}
 	for _, agent := range a.To {
-		m.To = append(m.To, Recipient{Party: agent.Party()})
+		m.To = append(m.To, Recipient{Party: agent.Party(), For: a.For})
 	}
 	return r.post(tx, thread, m)
 }

@@ -95,6 +95,8 @@ type NewAgent struct {
 	Username  string // default: the name
 	Dir       string
 	Client    string // empty for a mailbox
+	Branch    string
+	Remote    string
 }
 
 // CreateAgent registers a resident agent that the caller owns.
@@ -104,7 +106,7 @@ func CreateAgent(tx *store.Tx, caller people.Caller, spec NewAgent) (Agent, erro
 	if caller.Agent != "" || caller.Shell != "" && spec.Client != "" {
 		return Agent{}, caller.RequirePerson("create an agent")
 	}
-	agent := Agent{ID: AgentID(uuid.NewString()), Kind: Resident}
+	agent := Agent{ID: AgentID(uuid.NewString()), Kind: Resident, Branch: spec.Branch, Remote: strings.ToLower(spec.Remote)}
 	if spec.Client != "" {
 		agent.Client = names.Slug(spec.Client)
 	}
@@ -153,6 +155,7 @@ func enlist(tx *store.Tx, agent Agent) {
 func saveAgent(tx *store.Tx, agent Agent) {
 	before, _ := GetAgent(tx, agent.ID)
 	trackFolder(tx, before, agent)
+	trackBranch(tx, before, agent)
 	switch {
 	case agent.Wakeable() && !before.Wakeable():
 		wakeable.Add(tx, string(agent.ID))

@@ -66,6 +66,12 @@ func SetActivity(tx *store.Tx, id AgentID, now Activity) Agent {
 // hop budget.
 func Prompted(tx *store.Tx, id AgentID) { freshStarts.Put(tx, string(id), tx.Now()) }
 
+// LastPrompted is when a person last prompted an agent or wrote to it.
+func LastPrompted(tx *store.Tx, id AgentID) time.Time {
+	at, _ := freshStarts.Get(tx, string(id))
+	return at
+}
+
 // handAtOnce is the most messages that an agent is handed at a time, so that
 // mail never floods its context.
 const handAtOnce = 3

@@ -60,6 +60,9 @@ func (a *app) register(ctx context.Context, c *client.Client, spec client.NewAge
 		how.Client = cmp.Or(how.Client, residence.Command)
 	}
 	spec.Dir, spec.Client = how.Dir, how.Client
+	if how.Dir != "" {
+		spec.Branch, spec.Remote = repo.Branch(how.Dir), repo.Remote(how.Dir)
+	}
 	switch {
 	case how.Client == "" && how.Knowledge != "":
 		return agent, usagef("--knowledge needs something to read it; add --client or --run")
