@@ -98,6 +98,8 @@ func closing(a client.Assignment) string {
 		return "This is the outcome that you were parked for. Go on with your work from there."
 	case m.Kind == "task":
 		return "This is a task that your owner has scheduled. Do it; your last words are kept as its result."
+	case m.Kind == "notice":
+		return "This is news from the gateway. Act on it as far as your role allows; your last words go to your owner."
 	case a.Question || m.ReplyTo != "" || m.FromKind == "person":
 		return "Your last words go back as the answer, so do not also send them."
 	}

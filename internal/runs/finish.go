@@ -94,6 +94,8 @@ func (s *Service) answer(tx *store.Tx, r Run, agent relay.Agent, text string, do
 		s.relay.Conclude(tx, agent, origin, text, false)
 	case origin.WantsAnswer():
 		owed = append(owed, origin)
+	case origin.Urgent: // the gateway woke it, and reads no answers
+		s.tell(tx, origin, relay.Text, agent.Party(), relay.PartyOf(agent.Owner), text)
 	case r.Origin == "" && len(owed) == 0: // a kept session, whose terminal is gone
 		s.tell(tx, message(tx, r.Message), relay.Text, agent.Party(), relay.PartyOf(agent.Owner), text)
 	}
@@ -116,7 +118,7 @@ func (s *Service) reportFailure(tx *store.Tx, r Run, m relay.Message, goesOn boo
 	agent, _ := relay.GetAgent(tx, r.agentID())
 	owner := relay.PartyOf(agent.Owner)
 	s.tell(tx, m, relay.Notice, relay.System(), owner, text+r.quotedOutput())
-	if m.From.ID != owner.ID && m.From.ID != r.Agent.ID && m.Kind != relay.Decision {
+	if m.From.ID != owner.ID && m.From.ID != r.Agent.ID && m.From.Kind != relay.SystemParty && m.Kind != relay.Decision {
 		s.tell(tx, m, relay.Notice, relay.System(), m.From, text)
 	}
 }
