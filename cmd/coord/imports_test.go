@@ -27,6 +27,7 @@ var homes = map[string]string{
 	"github.com/redis":                 "internal/store/redisstore",
 	"github.com/slack-go":              "adapters/slack",
 	"github.com/go-telegram-bot-api":   "adapters/telegram",
+	"github.com/google/go-github":      "adapters/github",
 	"github.com/danielgtaylor/huma/v2": "gateway/internal/api",
 	"github.com/spf13/cobra":           "internal/cli",
 }
