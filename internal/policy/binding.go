@@ -13,6 +13,7 @@ type Binding struct {
 
 	// Err says what is wrong with the file. Every call is then denied.
 	Err   error
+	InUse InUse
 	rules []rule
 }
 
@@ -24,7 +25,7 @@ func Bind(s Source) *Binding {
 	}
 	f, err := s.parse("")
 	stock := &file{}
-	if b.rules, b.Err = f.rules, err; err == nil {
+	if b.rules, b.InUse, b.Err = f.rules, f.inUse, err; err == nil {
 		b.Err = stock.parse(starter)
 	}
 	for i, r := range b.rules {

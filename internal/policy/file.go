@@ -28,6 +28,7 @@ type file struct {
 	name  string
 	root  string // what its relative paths start from
 	rules []rule
+	inUse InUse
 	// binds says that the gateway applies the file too, to whatever is asked of it.
 	binds bool
 }
@@ -81,7 +82,7 @@ func dangles(name string) bool {
 func (f *file) parse(text string) error {
 	top, err := document(text)
 	if err == nil {
-		f.rules, err = parseRules(top)
+		err = f.parseKeys(top)
 	}
 	if err != nil && !errors.Is(err, errEmpty) {
 		return fmt.Errorf("%s, %w", f.name, err)
@@ -132,31 +133,39 @@ func syntaxError(text string, err error) error {
 	return fmt.Errorf(`%.200s; indent with spaces, and put "quotes" around a value that starts with * or ! or holds a colon`, problem)
 }
 
-func parseRules(top *yaml.Node) ([]rule, error) {
+func (f *file) parseKeys(top *yaml.Node) error {
 	if top.Kind != yaml.MappingNode || len(top.Content) == 0 {
-		return nil, errorAt(top, "a policy starts with `rules:`; put that above the list of rules")
+		return errorAt(top, "a policy starts with `rules:`; put that above the list of rules")
 	}
-	var rules []rule
-	err := eachKey(top, func(name string, key, list *yaml.Node) error {
-		switch {
-		case name != "rules":
-			return errorAt(key, "unknown key %.40q; the only key at the top is `rules`", key.Value)
-		case isNull(list):
-			return nil
-		case list.Kind != yaml.SequenceNode:
-			return errorAt(list, "`rules` must be a list; start each rule with a dash")
-		case len(list.Content) > maxRules:
-			return errorAt(list, "there are over %d rules; join some, since `command` and `path` take lists", maxRules)
+	return eachKey(top, func(name string, key, value *yaml.Node) (err error) {
+		switch name {
+		case "rules":
+			f.rules, err = parseRules(value)
+		case inUseKey:
+			f.inUse, err = parseInUse(value)
+		default:
+			err = errorAt(key, "unknown key %.40q; the keys at the top are `rules` and `%s`", key.Value, inUseKey)
 		}
-		rules = make([]rule, len(list.Content))
-		for i, node := range list.Content {
-			if err := rules[i].parse(unalias(node)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return err
 	})
-	return rules, err
+}
+
+func parseRules(list *yaml.Node) ([]rule, error) {
+	switch {
+	case isNull(list):
+		return nil, nil
+	case list.Kind != yaml.SequenceNode:
+		return nil, errorAt(list, "`rules` must be a list; start each rule with a dash")
+	case len(list.Content) > maxRules:
+		return nil, errorAt(list, "there are over %d rules; join some, since `command` and `path` take lists", maxRules)
+	}
+	rules := make([]rule, len(list.Content))
+	for i, node := range list.Content {
+		if err := rules[i].parse(unalias(node)); err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
 }
 
 // eachKey visits a mapping's entries, with their names in lower case.

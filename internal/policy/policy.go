@@ -72,6 +72,7 @@ type Verdict struct {
 	Requirements []Requirement // for Ask: at least one, and all must be met
 	Reason       string        // one line, for the agent and the approver
 	Matches      []Match
+	InUse        InUse // the strictest that any file has
 }
 
 // Policy is the rules in force for one project.
@@ -129,7 +130,11 @@ func (p *Policy) Check(call Call) Verdict {
 		}
 		files = append(slices.Clip(files), other)
 	}
-	return p.judge(files, call)
+	verdict := p.judge(files, call)
+	for _, f := range files {
+		verdict.InUse = verdict.InUse.Stricter(f.inUse)
+	}
+	return verdict
 }
 
 // whileBroken judges a call while the policy of the repository at root is
