@@ -59,9 +59,10 @@ type SessionEvent struct {
 	// becomes that session.
 	Provisional bool `json:"provisional,omitempty" doc:"The client's hooks may take this session over"`
 
-	Call     string `json:"call,omitempty" maxLength:"200" doc:"The same in each event and clearance about one tool call"`
-	Text     string `json:"text,omitempty"`
-	Listener string `json:"listener,omitempty" maxLength:"200"`
+	Call     string    `json:"call,omitempty" maxLength:"200" doc:"The same in each event and clearance about one tool call"`
+	Edit     *FileEdit `json:"edit,omitempty" doc:"With tool, claims the files; with tool_failed, gives them up again"`
+	Text     string    `json:"text,omitempty"`
+	Listener string    `json:"listener,omitempty" maxLength:"200"`
 	// WantMail asks for the waiting mail. A stop that gets some is no stop.
 	WantMail bool `json:"want_mail,omitempty" doc:"Return the waiting mail. A stop that gets some leaves the session working"`
 	// PolicySeen asks for the gateway's policy, unless this is its digest.
@@ -77,8 +78,9 @@ type Session struct {
 	Mail      Mail   `json:"mail"`
 	// Unwatched says that this event registered a session whose process the
 	// gateway cannot see, so its machine should report when that ends.
-	Unwatched bool    `json:"unwatched,omitempty" doc:"The session is new, and the gateway cannot see its process"`
-	Policy    *Policy `json:"policy,omitempty" doc:"Present if policy_seen is out of date"`
+	Unwatched bool          `json:"unwatched,omitempty" doc:"The session is new, and the gateway cannot see its process"`
+	Policy    *Policy       `json:"policy,omitempty" doc:"Present if policy_seen is out of date"`
+	Conflict  *FileConflict `json:"conflict,omitempty" doc:"Present if other agents hold files of the edit"`
 }
 
 // Policy is the gateway's policy file. It is empty if the gateway has none.

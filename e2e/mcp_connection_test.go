@@ -17,7 +17,7 @@ func TestMCPOnStdioIsASessionForAsLongAsItRuns(t *testing.T) {
 	t.Parallel()
 	g := rig.Prepare(t, rig.Options{})
 	peer := mcpOnStdio(hookRepo(g.Shell), "Some Editor")
-	relayEqual(t, "tools without a gateway", len(peer.tools()), 12)
+	relayEqual(t, "tools without a gateway", len(peer.tools()), 15)
 	peer.inbox().fails("coord serve")
 
 	g.Serve()

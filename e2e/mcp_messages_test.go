@@ -19,7 +19,7 @@ func TestMCPListsItsToolsInTheSpellingThatAClientCanUse(t *testing.T) {
 			api := g.connect(name, "api")
 			want := []string{
 				"agent_list", "approval_cancel", "approval_request", "approval_wait", "ask_agent", "ask_person",
-				prefix + "inbox", prefix + "send", "message_send", "relay_send", "task_set", "thread_show",
+				prefix + "inbox", prefix + "send", "files_claim", "files_list", "files_release", "message_send", "relay_send", "task_set", "thread_show",
 			}
 			if got := api.tools(); !slices.Equal(got, want) {
 				t.Errorf("%s is offered %q", name, got)
@@ -36,6 +36,16 @@ func TestMCPListsItsToolsInTheSpellingThatAClientCanUse(t *testing.T) {
 			told = mcpOnStdio(g.Shell, "an editor", "--client", "cursor")
 		}
 		initLacks(t, strings.Join(told.tools(), " "), ".")
+	})
+}
+
+func TestMCPAgentsClaimFiles(t *testing.T) {
+	mcpEachWay(t, func(t *testing.T, g mcpTeam) {
+		api, web := g.connect("test", "api"), g.connect("test", "web")
+		api.call("files_claim", mcpArgs{"paths": []string{`.\db\*.sql`}, "note": "renumbering", "for": "10m"}).says("db/*.sql")
+		web.call("files_claim", mcpArgs{"paths": []string{"db/007.sql"}}).says("also_held_by_others", `"agent":"api"`, "renumbering")
+		api.call("files_release", mcpArgs{"paths": []string{"**"}}).says("db/*.sql")
+		web.call("files_list", nil).says(`{"files":[{"path":"db/007.sql","agent":"web"`)
 	})
 }
 

@@ -18,6 +18,8 @@ import (
 	"github.com/coordigent/coordigent/gateway/internal/api"
 	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/backup"
+	"github.com/coordigent/coordigent/internal/claims"
+	"github.com/coordigent/coordigent/internal/duplicates"
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/lease"
@@ -84,7 +86,11 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	planner := tasks.New(mail, requests, log)
 	starts.OnEnded(planner.RunEnded)
 	taskFolder := planner.Folder(st.Store, dir)
-	tracker := sessions.New(mail, requests, starts, config.approvals.AwayAfter)
+	files := claims.New(mail)
+	tracker := sessions.New(mail, requests, starts, files, config.approvals.AwayAfter)
+	lookout := duplicates.New(mail)
+	tracker.OnJob(lookout.JobChanged)
+	files.OnShare(lookout.FilesShared)
 	team := people.NewTeam(config.approvals.DecideFrom)
 	team.OnRemoved(planner.RemoveAllOf)
 	team.OnRemoved(mail.EndAllOf)
@@ -107,7 +113,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	logOutcomes(requests, log)
 	closing := make(chan struct{})
 	handler := api.New(api.Config{
-		Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), Relay: mail, Approvals: requests, Sessions: tracker, Runs: starts, Chat: hub,
+		Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), Relay: mail, Approvals: requests, Sessions: tracker, Claims: files, Runs: starts, Chat: hub,
 		Tasks: planner, TaskFolder: taskFolder, Home: dir, AdminToken: token, Team: team, MaxWaiters: settings.MaxWaiters,
 		Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 	})
@@ -124,6 +130,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 			func(ctx context.Context) { mail.RunExpiry(ctx, st.Store, log) },
 			func(ctx context.Context) { starts.RunChecks(ctx, st.Store, log) },
 			func(ctx context.Context) { tracker.RunAbsences(ctx, st.Store, log) },
+			func(ctx context.Context) { claims.RunLapses(ctx, st.Store, log) },
 			func(ctx context.Context) { timers.RunForgetting(ctx, st.Store, log) },
 			func(ctx context.Context) { audit.RunSealer(ctx, st.Store, log) },
 			func(ctx context.Context) { retention.Run(ctx, st.Store, log, config.retention, sweep(mail)) },

@@ -55,7 +55,7 @@ coord gate --title "Drop users.fax" -- ./migrate.sh`,
 	addGroup(root, "Set up", a.setupCommand(), a.pairCommand(), a.initCommand(), a.loginCommand(), a.logoutCommand(), a.tokenCommand(), a.peopleCommand())
 	addGroup(root, "Approvals", a.gateCommand(), a.approvalCommand(), a.decideCommand("approve"), a.decideCommand("deny"), a.policyCommand(), a.auditCommand())
 	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.askCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())
-	addGroup(root, "Agents", a.agentCommand(), a.accessCommand(), a.pauseCommand(), a.resumeCommand())
+	addGroup(root, "Agents", a.agentCommand(), a.accessCommand(), a.filesCommand(), a.pauseCommand(), a.resumeCommand())
 	addGroup(root, "Tasks", a.taskCommand())
 	addGroup(root, "Operate", a.backupCommand(), a.restoreCommand(), a.readyCommand())
 	addGroup(root, "For clients", a.hookCommand(), a.statuslineCommand(), a.mcpCommand(), a.runnerCommand())

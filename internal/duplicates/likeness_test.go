@@ -21,8 +21,8 @@ func TestPrecisionAndRecall(t *testing.T) {
 			for _, row := range rows {
 				cell := strings.Split(row, "\t")
 				a, b := readJob(cell[2], cell[3]), readJob(cell[4], cell[5])
-				flagged, wanted := sharedTicket(a, b) != "" || alike(a, b), cell[0] == "same"
-				if reversed := sharedTicket(b, a) != "" || alike(b, a); reversed != flagged {
+				flagged, wanted := compare(a, b) != "", cell[0] == "same"
+				if reversed := compare(b, a) != ""; reversed != flagged {
 					t.Error("the order of a pair changes its result")
 				}
 				if flagged != wanted && half == "tuning" {

@@ -26,30 +26,38 @@ func (h *hook) gate(ctx context.Context) (outcome, error) {
 	}
 	rules := h.gatewayRules()
 	verdict := policy.Judge(string(h.home), h.project, rules, h.tool.Call)
-	if verdict.Action == policy.Ask {
-		return h.askByRule(ctx, verdict) // for which the gateway applies its rules as they are now
-	}
-	var passed outcome
-	wasDenied := verdict.Action == policy.Deny
-	if wasDenied {
-		_, _ = h.report(ctx, h.sessionEvent(), h.patience()) // the denial stands without a gateway
-	} else {
-		passed = h.step(ctx)
-	}
+	passed := h.announce(ctx, verdict)
 	if now := h.gatewayRules(); now != rules { // the report has brought others
-		verdict = policy.Judge(string(h.home), h.project, now, h.tool.Call)
-	}
-	switch verdict.Action {
-	case policy.None, policy.Allow:
-		if wasDenied {
-			passed = h.step(ctx)
+		was := verdict.Action
+		if verdict = policy.Judge(string(h.home), h.project, now, h.tool.Call); was == policy.Deny || was == policy.Ask {
+			passed = h.announce(ctx, verdict)
 		}
-		return passed, nil
-	case policy.Ask:
-		return h.askByRule(ctx, verdict)
 	}
-	return refuse("Coordigent's policy forbids this call, so it was not run: %s\nDo not look for a way round; tell the user if you need it.",
-		quote(cmp.Or(verdict.Reason, "no reason is given"))), nil
+	switch {
+	case verdict.Action == policy.Deny:
+		return refuse("Coordigent's policy forbids this call, so it was not run: %s\nDo not look for a way round; tell the user if you need it.",
+			quote(cmp.Or(verdict.Reason, "no reason is given"))), nil
+	case passed.ask != "", verdict.Action == policy.Ask && passed.decision != denied:
+		return h.askThenClaim(ctx, verdict, passed)
+	}
+	return passed, nil
+}
+
+// announce tells the gateway of a call, and returns what becomes of it unless the
+// verdict holds it.
+func (h *hook) announce(ctx context.Context, verdict policy.Verdict) outcome {
+	if h.edit = nil; verdict.Action == policy.Deny {
+		_, _ = h.report(ctx, h.sessionEvent(), h.patience()) // the denial stands without a gateway
+		return outcome{}
+	}
+	h.edit = h.fileEdit(verdict.InUse)
+	switch {
+	case verdict.Action == policy.Ask && h.edit == nil:
+		return outcome{} // the hold reports it, and the gateway applies its rules as they are now
+	case verdict.Action == policy.Ask:
+		h.edit.Held = true
+	}
+	return h.step(ctx)
 }
 
 func (h *hook) askByRule(ctx context.Context, verdict policy.Verdict) (outcome, error) {

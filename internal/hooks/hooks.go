@@ -61,7 +61,8 @@ type hook struct {
 	dialect *dialect
 	home    home.Dir
 	homeErr error
-	rules   *policy.Source // read with gatewayRules
+	rules   *policy.Source   // read with gatewayRules
+	edit    *client.FileEdit // what the next report says of the call's files
 
 	run         handoff.Run
 	underRunner bool
@@ -77,6 +78,8 @@ type outcome struct {
 	mail func(context.Context) (client.Mail, error)
 	// given, if any, is called once the client has the answer.
 	given func(context.Context)
+	// ask, if any, is why a person's approval would lift the refusal of a step.
+	ask string
 }
 
 // Run answers the event on stdin, and returns the exit status.
@@ -127,6 +130,8 @@ func (h *hook) decide(ctx context.Context) (outcome, error) {
 		return h.gate(ctx)
 	case permission:
 		return h.askInChat(ctx)
+	case toolFailed:
+		h.edit = h.fileEdit("")
 	}
 	return h.step(ctx), nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/handoff"
 	"github.com/coordigent/coordigent/internal/policy"
+	"github.com/coordigent/coordigent/internal/repo"
 	"github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/safetext"
 )
@@ -39,7 +40,7 @@ func (t tool) scope() (client.Scope, error) {
 		action = fmt.Sprintf("%s\n[%d more bytes are not shown. The whole has SHA-256 %s]",
 			strings.ToValidUTF8(action[:maxShown], ""), len(action)-maxShown, digest(action))
 	}
-	return client.Scope{Action: action, Dir: resolved(t.Dir)}, nil
+	return client.Scope{Action: action, Dir: repo.Resolve(t.Dir)}, nil
 }
 
 // reason adds to a card's reason what the command does not show.
@@ -80,21 +81,9 @@ func (t tool) title() string {
 
 // relative names a file from the call's folder, if it is inside that.
 func (t tool) relative(path string) string {
-	path = resolved(path)
-	if inside, err := filepath.Rel(resolved(t.Dir), path); err == nil && filepath.IsLocal(inside) {
+	path = repo.Resolve(path)
+	if inside, err := filepath.Rel(repo.Resolve(t.Dir), path); err == nil && filepath.IsLocal(inside) {
 		return inside
 	}
 	return path
-}
-
-// resolved follows the links in a path whose last parts may not exist yet.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	dir, name := filepath.Split(path)
-	if dir = strings.TrimSuffix(dir, string(filepath.Separator)); dir == "" || name == "" {
-		return path
-	}
-	return filepath.Join(resolved(dir), name)
 }

@@ -47,11 +47,15 @@ func (h *hook) step(ctx context.Context) outcome {
 		return refuse("This call was not run: %s. Stop, and do not look for a way round.", quote(refusal.Detail))
 	case h.moment == beforeTool && refused && refusal.Code == "invalid_token" && h.underRunner:
 		return refuse("This call was not run, since the gateway has ended this run. Stop.")
+	case err != nil && h.mustKnowHolders():
+		return h.failed(errors.New("the policy does not let it edit a file that another agent holds, and " + explain(err)))
 	case errors.Is(err, errEnded):
 	case err != nil:
 		h.warn(err)
 	case h.moment == start:
 		return outcome{answer: answer{text: greeting(a.Session)}}
+	case a.Conflict != nil:
+		return h.warned(a)
 	case len(a.Mail.Messages) > 0:
 		return outcome{agent: a, mail: a.gateway.Mail}
 	}
@@ -62,6 +66,8 @@ func (h *hook) step(ctx context.Context) outcome {
 func (h *hook) patience() time.Duration {
 	onlyChance := slices.Equal(h.dialect.chances, []moment{h.moment})
 	switch {
+	case h.mustKnowHolders():
+		return max(h.Patience, 2*grace)
 	case h.Patience > 0:
 		return h.Patience
 	case h.moment == end, onlyChance:
@@ -83,7 +89,7 @@ func greeting(s client.Session) string {
 // prompt's text or a tool's input.
 func (h *hook) sessionEvent() client.SessionEvent {
 	e := client.SessionEvent{
-		Client: h.dialect.name, SessionID: h.session, Mirror: h.Mirror, KeepParked: h.keeps(), Call: h.tool.id(),
+		Client: h.dialect.name, SessionID: h.session, Mirror: h.Mirror, KeepParked: h.keeps(), Call: h.tool.id(), Edit: h.edit,
 		Dir: h.project, Namespace: repo.Namespace(h.project), Branch: richtext.Cut(repo.Branch(h.project), maxBranch), Remote: repo.Remote(h.project),
 	}
 	if p, found := proc.Client(); found {

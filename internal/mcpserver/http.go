@@ -158,6 +158,8 @@ func (l *httpLink) agent(ctx context.Context, _ *mcp.CallToolRequest) (agent, er
 	return being(l.gateway, a), err
 }
 
+func (l *httpLink) fileName(path string) string { return path }
+
 // scope takes the caller's word. The command's files are on another machine, and
 // this one's are not the caller's to read.
 func (l *httpLink) scope(_ agent, command, dir string) (client.Scope, error) {

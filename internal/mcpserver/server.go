@@ -29,6 +29,8 @@ type link interface {
 	agent(ctx context.Context, req *mcp.CallToolRequest) (agent, error)
 	// scope says what an approval of a command covers. dir may be empty or relative.
 	scope(self agent, command, dir string) (client.Scope, error)
+	// fileName names an absolute path from the top of its repository, if it can.
+	fileName(path string) string
 	// expect holds a receipt until the request's result is written.
 	expect(req *mcp.CallToolRequest, r receipt)
 }

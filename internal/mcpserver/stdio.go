@@ -12,6 +12,7 @@ import (
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/handoff"
+	"github.com/coordigent/coordigent/internal/repo"
 )
 
 // Stdio is a server for the coding client that started this process.
@@ -77,6 +78,8 @@ func (l *stdioLink) agent(ctx context.Context, req *mcp.CallToolRequest) (agent,
 	_, self.parks = handoff.RunOf(l.Getenv)
 	return self, err
 }
+
+func (l *stdioLink) fileName(path string) string { return repo.Pattern("", path) }
 
 // scope is the one that a hook will present when the agent tries the command.
 func (l *stdioLink) scope(self agent, command, dir string) (client.Scope, error) {

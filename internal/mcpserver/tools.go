@@ -54,6 +54,13 @@ var tools = sync.OnceValue(func() []tool {
 				`Use it to find whom to write to, and before you begin work that another may be doing.`),
 		define("task_set", writes, taskSet,
 			`Say in one line what you are working on, for people and other agents to see. Call it when you begin a new piece of work.`),
+		define("files_list", reads, filesList,
+			`List the files that agents of your project are changing, with who holds each and why. Use it before you plan a wide change.`),
+		define("files_claim", writes, filesClaim,
+			`Say that you are about to change some files, so that other agents are warned before they edit them. It is no lock. `+
+				`Your edits claim their files by themselves; use this ahead of a wide change, or for one that you make through the shell.`),
+		define("files_release", writes, filesRelease,
+			`Give up your claims on files that you are done with, so that others are no longer warned of them or kept from them.`),
 		define("approval_request", writes, approvalRequest,
 			`Ask a person, in their chat, to approve a step before you take it. Use it for what is hard to undo or beyond your brief. `+
 				`If the step is a shell command, give it as "command": the approval then covers one run of exactly that. `+

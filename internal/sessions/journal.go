@@ -54,6 +54,7 @@ func (t *Tracker) SetTask(tx *store.Tx, caller people.Caller, task string) relay
 	if s, _ := sessions.Get(tx, agent.ID); s.Journal != "" && agent.Task != before.Task && agent.Task != "" {
 		t.tellOwner(tx, agent, s.Journal, "Working on: "+agent.Task)
 	}
+	t.jobChanged(tx, agent)
 	return agent
 }
 

@@ -3,6 +3,7 @@ package sessions
 import (
 	"cmp"
 
+	"github.com/coordigent/coordigent/internal/claims"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/proc"
 	"github.com/coordigent/coordigent/internal/runs"
@@ -47,6 +48,7 @@ type Event struct {
 
 	Call, Text, Listener string
 	WantMail             bool
+	Edit                 claims.Edit
 }
 
 // Result is the answer to an Event. It is zero for a session that has ended.
@@ -56,11 +58,23 @@ type Result struct {
 	// Unwatched says that the session has just begun, in a process that the
 	// gateway cannot see.
 	Unwatched bool
+	Conflict  claims.Conflict
 }
 
 // Report applies an event. It runs on every tool call, so when the event is no
 // news it writes nothing.
 func (t *Tracker) Report(tx *store.Tx, caller people.Caller, e Event) (Result, error) {
+	result, err := t.follow(tx, caller, e)
+	switch edits := result.Agent.Live() && caller.Question == "" && len(e.Edit.Paths) > 0; {
+	case edits && e.Type == Tool:
+		result.Conflict = t.claims.BeforeEdit(tx, result.Agent, e.Edit)
+	case edits && e.Type == ToolFailed:
+		claims.EditFailed(tx, result.Agent, e.Edit)
+	}
+	return result, err
+}
+
+func (t *Tracker) follow(tx *store.Tx, caller people.Caller, e Event) (Result, error) {
 	agent, err := agentOf(tx, caller, e)
 	if err != nil || !agent.Live() {
 		return Result{}, err
@@ -109,6 +123,9 @@ func (t *Tracker) Report(tx *store.Tx, caller people.Caller, e Event) (Result, e
 		activity.Branch, activity.Remote = e.Branch, e.Remote
 	}
 	result.Agent = relay.SetActivity(tx, agent.ID, activity)
+	if result.Agent.Branch != agent.Branch {
+		t.jobChanged(tx, result.Agent)
+	}
 	if result.Agent.State != agent.State {
 		s.SeenAt = tx.Now()
 	}

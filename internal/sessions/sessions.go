@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/claims"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/proc"
@@ -23,16 +24,28 @@ type Tracker struct {
 	relay     *relay.Relay
 	approvals *approvals.Service
 	runs      *runs.Service
+	claims    *claims.Service
 	awayAfter time.Duration
+	onJob     []func(*store.Tx, relay.Agent)
 }
 
 // New returns a tracker. awayAfter is how long a prompt waits in its terminal
 // before its owner is told.
-func New(r *relay.Relay, a *approvals.Service, starts *runs.Service, awayAfter time.Duration) *Tracker {
-	t := &Tracker{relay: r, approvals: a, runs: starts, awayAfter: awayAfter}
+func New(r *relay.Relay, a *approvals.Service, starts *runs.Service, files *claims.Service, awayAfter time.Duration) *Tracker {
+	t := &Tracker{relay: r, approvals: a, runs: starts, claims: files, awayAfter: awayAfter}
 	r.OnEnded(func(tx *store.Tx, agent relay.Agent) { forget(tx, agent.ID) })
 	r.AddKeeper(relay.Keeper{NeedsThread: isOpenJournal})
 	return t
+}
+
+// OnJob has fn told, inside the transaction, when an agent states a task or a
+// session moves to another branch.
+func (t *Tracker) OnJob(fn func(*store.Tx, relay.Agent)) { t.onJob = append(t.onJob, fn) }
+
+func (t *Tracker) jobChanged(tx *store.Tx, agent relay.Agent) {
+	for _, observe := range t.onJob {
+		observe(tx, agent)
+	}
 }
 
 // session is what is known of the client behind an agent. It is apart from the

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/claims"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/runs"
@@ -31,6 +32,7 @@ type Config struct {
 	Relay      *relay.Relay
 	Approvals  *approvals.Service
 	Sessions   *sessions.Tracker
+	Claims     *claims.Service
 	Runs       *runs.Service
 	Tasks      *tasks.Service
 	TaskFolder *tasks.Folder
@@ -73,6 +75,7 @@ func New(config Config) http.Handler {
 	s.clearanceRoutes()
 	s.sessionRoutes()
 	s.agentRoutes()
+	s.fileRoutes()
 	s.runRoutes()
 	s.taskRoutes()
 	s.messageRoutes()

@@ -69,7 +69,7 @@ func (s *server) reportSession(tx *store.Tx, caller people.Caller, in *struct{ B
 		Type: sessions.EventType(e.Type), Client: e.Client, SessionID: e.SessionID,
 		Dir: e.Dir, Namespace: e.Namespace, Branch: e.Branch, Remote: e.Remote, Process: proc.Process(*cmp.Or(e.Process, &client.Process{})),
 		Mirror: e.Mirror, KeepParked: e.KeepParked, Provisional: e.Provisional,
-		Call: e.Call, Text: e.Text, Listener: e.Listener, WantMail: e.WantMail,
+		Call: e.Call, Text: e.Text, Listener: e.Listener, WantMail: e.WantMail, Edit: s.editOf(e),
 	})
 	var rules *client.Policy
 	if e.PolicySeen != "" {
@@ -79,7 +79,7 @@ func (s *server) reportSession(tx *store.Tx, caller people.Caller, in *struct{ B
 	}
 	return client.Session{
 		AgentID: string(result.Agent.ID), Name: result.Agent.Name, Namespace: result.Agent.Namespace, Kind: string(result.Agent.Kind),
-		Mail: mailView(tx, result.Mail), Unwatched: result.Unwatched, Policy: rules,
+		Mail: mailView(tx, result.Mail), Unwatched: result.Unwatched, Policy: rules, Conflict: conflictView(tx, result.Conflict),
 	}, err
 }
 
