@@ -23,6 +23,7 @@ type Agent struct {
 	Client    string    `json:"client,omitempty" doc:"The coding client of a session, or what a runner starts for a resident"`
 	Paused    bool      `json:"paused,omitempty" doc:"It is not woken, and its tool calls are refused"`
 	Branch    string    `json:"branch,omitempty"`
+	Remote    string    `json:"remote,omitempty" doc:"Where its branch is pushed, as host/owner/name. Shown only to its owner"`
 	Task      string    `json:"task,omitempty" doc:"What it says it is working on"`
 	Owner     string    `json:"owner"`
 	Dir       string    `json:"dir,omitempty" doc:"Shown only to its owner"`
@@ -41,6 +42,13 @@ type NewAgent struct {
 	Client string `json:"client,omitempty" maxLength:"64" doc:"What a runner starts for it, as a label. Empty for a mailbox"`
 	Branch string `json:"branch,omitempty" maxLength:"500" doc:"What its folder has checked out"`
 	Remote string `json:"remote,omitempty" maxLength:"500" doc:"Where that branch is pushed, as host/owner/name"`
+}
+
+// Checkout is the branch that an agent works on, by which it hears of its pull
+// request. The zero Checkout is none.
+type Checkout struct {
+	Branch string `json:"branch,omitempty" maxLength:"500"`
+	Remote string `json:"remote,omitempty" maxLength:"500" doc:"Where the branch is pushed, as host/owner/name"`
 }
 
 // AgentFilter selects agents. The zero filter selects all live ones.
@@ -62,6 +70,12 @@ func (c *Client) Agents(ctx context.Context, f AgentFilter, page Page) (List[Age
 // Agent returns one agent.
 func (c *Client) Agent(ctx context.Context, agent string) (Agent, error) {
 	return get[Agent](ctx, c, path("/api/agents/%s", agent), nil)
+}
+
+// SetCheckout says which branch an agent of the caller's works on. Hooks and
+// runners do so for the agents that they serve.
+func (c *Client) SetCheckout(ctx context.Context, agent string, checkout Checkout) (Agent, error) {
+	return call[Agent](ctx, c, request{method: http.MethodPut, path: path("/api/agents/%s/checkout", agent), body: checkout})
 }
 
 // RemoveAgent ends an agent, and withdraws its pending requests.

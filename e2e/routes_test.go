@@ -59,6 +59,7 @@ var routeCases = []routeCase{
 	{route: "POST /slack/commands", body: "{}", refusal: 401},
 	{route: "POST /slack/interactions", body: "{}", refusal: 401},
 	{route: "POST /telegram/webhook", body: "{}", refusal: 401},
+	{route: "POST /github/webhook", body: "{}", refusal: 401},
 
 	{route: "GET /api/me", may: anyToken},
 	{route: "POST /api/me/login", may: persons, body: "{}"},
@@ -86,6 +87,7 @@ var routeCases = []routeCase{
 	{route: "POST /api/agents/{agent}/pause", may: "oA", path: "/api/agents/<new agent>/pause"},
 	{route: "POST /api/agents/{agent}/resume", may: "oA"},
 	{route: "PUT /api/agents/{agent}/client", may: insiders, body: `{"client":"command"}`},
+	{route: "PUT /api/agents/{agent}/checkout", may: insiders, body: `{"branch":"fix"}`},
 	{route: "GET /api/agents/{agent}/wakers", may: "o"},
 	{route: "PUT /api/agents/{agent}/wakers/{person}", may: "o", path: "/api/agents/api/wakers/carol"},
 	{route: "DELETE /api/agents/{agent}/wakers/{person}", may: "o", path: "/api/agents/api/wakers/carol"},
@@ -188,7 +190,8 @@ type routeWorld struct {
 
 func newRouteWorld(t *testing.T) *routeWorld {
 	g := relayStart(t, rig.Options{
-		Transports: []rig.Transport{rig.SlackHTTP, rig.TelegramWebhook}, Settings: map[string]string{"COORD_MESSAGE_RATE": "off", "COORD_MAX_HOPS": "100"},
+		Transports: []rig.Transport{rig.SlackHTTP, rig.TelegramWebhook},
+		Settings:   map[string]string{"COORD_MESSAGE_RATE": "off", "COORD_MAX_HOPS": "100", "COORD_GITHUB_WEBHOOK_SECRET": githubSecret},
 	})
 	ctx, admin := t.Context(), g.Client()
 	w := &routeWorld{relayTeam: g, tokens: map[string]string{"w": "coord_wrong", "A": g.Token()}, values: map[string]string{}}

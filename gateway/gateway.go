@@ -24,6 +24,7 @@ import (
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/pulls"
 	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/sessions"
@@ -85,6 +86,8 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	starts := runs.New(mail, requests)
 	planner := tasks.New(mail, requests, log)
 	starts.OnEnded(planner.RunEnded)
+	starts.OnEnded(pulls.RunEnded)
+	github := config.github.connect(st.Store, mail, webhooks, log)
 	taskFolder := planner.Folder(st.Store, dir)
 	files := claims.New(mail)
 	tracker := sessions.New(mail, requests, starts, files, config.approvals.AwayAfter)
@@ -113,7 +116,8 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	logOutcomes(requests, log)
 	closing := make(chan struct{})
 	handler := api.New(api.Config{
-		Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), Relay: mail, Approvals: requests, Sessions: tracker, Claims: files, Runs: starts, Chat: hub,
+		Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), CheckGitHub: github.check,
+		Relay: mail, Approvals: requests, Sessions: tracker, Claims: files, Runs: starts, Chat: hub,
 		Tasks: planner, TaskFolder: taskFolder, Home: dir, AdminToken: token, Team: team, MaxWaiters: settings.MaxWaiters,
 		Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 	})
@@ -125,6 +129,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 		together(ctx,
 			func(ctx context.Context) { hub.Lead(ctx, term) },
 			taskFolder.RunSchedule,
+			github.poll,
 			func(ctx context.Context) { requests.RunDeadlines(ctx, st.Store, log) },
 			func(ctx context.Context) { requests.RunRecounts(ctx, st.Store) },
 			func(ctx context.Context) { mail.RunExpiry(ctx, st.Store, log) },

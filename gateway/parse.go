@@ -24,6 +24,7 @@ type parsed struct {
 	relay     relay.Config
 	approvals approvals.Config
 	mirror    []string
+	github    githubSettings
 
 	retention, auditRetention time.Duration // 0 is for ever
 }
@@ -100,6 +101,7 @@ func (s Settings) parse() (parsed, error) {
 	wrong.unless(len(p.mirror) == 0 || s.TelegramChat+s.SlackChannel != "",
 		"COORD_MIRROR needs COORD_TELEGRAM_CHAT or COORD_SLACK_CHANNEL, to say where the threads go")
 
+	p.github = s.parseGitHub(&wrong)
 	_, _, err = s.platforms(slog.New(slog.DiscardHandler))
 	return p, errors.Join(append(wrong, err)...)
 }

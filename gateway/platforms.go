@@ -16,9 +16,9 @@ import (
 
 const telegramWebhook = "/telegram/webhook"
 
-// CheckBots asks each chat platform about its bot, as a running gateway's health
-// check does, and posts nothing. It passes over a bot whose settings are
-// malformed, which [LoadSettings] reports.
+// CheckBots asks each chat platform about its bot, and GitHub about the token, as a
+// running gateway's health check does, and posts nothing. It passes over settings
+// that are malformed, which [LoadSettings] reports.
 func (s Settings) CheckBots(ctx context.Context) []client.Check {
 	var checks []client.Check
 	connections, _, _ := s.platforms(slog.New(slog.DiscardHandler))
@@ -27,7 +27,7 @@ func (s Settings) CheckBots(ctx context.Context) []client.Check {
 			checks = append(checks, client.Check{Level: string(f.Level), Text: f.Text, Fix: f.Fix})
 		}
 	}
-	return checks
+	return append(checks, s.parseGitHub(new(mistakes)).checkToken(ctx)...)
 }
 
 // platforms makes the chat platforms that the settings ask for, and the routes

@@ -56,6 +56,14 @@ type Settings struct {
 	SlackSigningSecret string `env:"COORD_SLACK_SIGNING_SECRET"`
 	SlackAPIURL        string `env:"COORD_SLACK_API_URL, default=https://slack.com/api/"`
 
+	GitHubWebhookSecret string        `env:"COORD_GITHUB_WEBHOOK_SECRET"`
+	GitHubToken         string        `env:"COORD_GITHUB_TOKEN"`
+	GitHubAPIURL        string        `env:"COORD_GITHUB_API_URL, default=https://api.github.com"`
+	GitHubPollEvery     time.Duration `env:"COORD_GITHUB_POLL_EVERY, default=1m"`
+	GitHubCommentsFrom  []string      `env:"COORD_GITHUB_COMMENTS_FROM, default=collaborators"`
+	GitHubRepos         []string      `env:"COORD_GITHUB_REPOS"`
+	GitHubWakes         string        `env:"COORD_GITHUB_WAKES, default=5/12h"`
+
 	Mirror          []string      `env:"COORD_MIRROR"`
 	MessageRate     string        `env:"COORD_MESSAGE_RATE, default=10/10m"`
 	MessageMaxChars int           `env:"COORD_MESSAGE_MAX_CHARS, default=2048"`
@@ -149,7 +157,7 @@ func nearestName(name string, known map[string]reflect.Type) (nearest string, ne
 		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
 	})
 	group, _, _ := strings.Cut(strings.TrimPrefix(name, home.Prefix), "_")
-	ours := slices.Contains([]string{"TELEGRAM", "SLACK", "REDIS", "MESSAGE", "DECIDE", "APPROVERS", "ADMIN"}, group)
+	ours := slices.Contains([]string{"TELEGRAM", "SLACK", "GITHUB", "REDIS", "MESSAGE", "DECIDE", "APPROVERS", "ADMIN"}, group)
 	slips := min(3, max(1, (len(nearest)-len(home.Prefix))/3))
 	return nearest, ours || levenshtein.ComputeDistance(name, nearest) <= slips
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/coordigent/coordigent/gateway/internal/api"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/lease"
+	"github.com/coordigent/coordigent/internal/pulls"
 	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/boltstore"
@@ -71,5 +72,6 @@ func openRedis(ctx context.Context, url string, log *slog.Logger) (storage, erro
 func sweep(mail *relay.Relay) retention.Step {
 	removers := mail.Removers()
 	maps.Copy(removers, adapters.Removers())
+	maps.Copy(removers, pulls.Removers())
 	return retention.Sweep(removers)
 }

@@ -91,6 +91,6 @@ func (a *app) printAgent(agent client.Agent, err error) error {
 	return a.result(agent, func() {
 		a.fields("Agent", agent.Namespace+"/"+agent.Name, "ID", agent.ID, "Short ID", agent.ShortID, "Username", agent.Username,
 			"Subject", agent.Subject, "Owner", agent.Owner, "State", state(agent), "Client", agent.Client, "Folder", agent.Dir,
-			"Branch", agent.Branch, "Task", agent.Task, "Mail", mail(agent), "Files", a.filesOf(agent))
+			"Branch", agent.Branch, "Remote", agent.Remote, "Task", agent.Task, "Mail", mail(agent), "Files", a.filesOf(agent))
 	})
 }

@@ -51,7 +51,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Say what is wrong, and how to fix it",
 		Long: `Check the settings, the files that hold secrets, the gateway, its store, its
-tasks, its bots and its undelivered posts. It changes nothing and posts nothing.
+tasks, its bots, its undelivered posts and GitHub. It changes nothing and posts
+nothing.
 
 The exit status is 0 if there are at most warnings, 1 if there is a problem, and
 69 if the gateway is unreachable.`,

@@ -43,7 +43,17 @@ func (r Runner) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	tidying.Go(func() { r.returnBorrowed(ctx) })
-	return r.Gateway.Work(ctx, client.Worker{Takes: r.takes, Handle: r.handle, MaxRuns: r.MaxRuns, Timeout: r.Timeout, Log: r.Log})
+	ran := make(chan struct{}, 1)
+	tidying.Go(func() { r.reportBranches(ctx, ran) })
+	handle := func(ctx context.Context, a client.Assignment) (string, error) {
+		answer, err := r.handle(ctx, a)
+		select {
+		case ran <- struct{}{}:
+		default: // a look is due already
+		}
+		return answer, err
+	}
+	return r.Gateway.Work(ctx, client.Worker{Takes: r.takes, Handle: handle, MaxRuns: r.MaxRuns, Timeout: r.Timeout, Log: r.Log})
 }
 
 // takes also accepts an agent whose registration is damaged, so that its run fails

@@ -22,6 +22,12 @@ type listAgentsInput struct {
 	Ended     bool   `query:"ended" doc:"List those that have ended instead"`
 }
 
+type checkoutInput struct {
+	AgentPath
+
+	Body client.Checkout
+}
+
 func (s *server) agentRoutes() {
 	query(s, op{route: "GET /api/agents", id: "list-agents", summary: "List agents"},
 		func(tx *store.Tx, caller people.Caller, in *listAgentsInput) (client.List[client.Agent], error) {
@@ -38,6 +44,12 @@ func (s *server) agentRoutes() {
 	query(s, op{route: "GET /api/agents/{agent}", id: "get-agent", summary: "Get an agent"},
 		func(tx *store.Tx, caller people.Caller, in *AgentPath) (client.Agent, error) {
 			agent, err := s.Relay.FindAgent(tx, in.Agent)
+			return agentView(tx, caller, agent), err
+		})
+
+	change(s, op{route: "PUT /api/agents/{agent}/checkout", id: "set-checkout", summary: "Say which branch an agent works on"},
+		func(tx *store.Tx, caller people.Caller, in *checkoutInput) (client.Agent, error) {
+			agent, err := s.Relay.SetBranch(tx, caller, in.Agent, in.Body.Remote, in.Body.Branch)
 			return agentView(tx, caller, agent), err
 		})
 
@@ -75,7 +87,7 @@ func agentView(tx *store.Tx, caller people.Caller, a relay.Agent) client.Agent {
 	}
 	_, view.Paused = relay.Paused(tx, a.Party())
 	if a.Party().OpenTo(caller) {
-		view.Dir, view.Waiting = a.Dir, relay.WaitingCount(tx, a.Party())
+		view.Dir, view.Remote, view.Waiting = a.Dir, a.Remote, relay.WaitingCount(tx, a.Party())
 	}
 	return view
 }

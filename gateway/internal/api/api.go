@@ -3,6 +3,7 @@
 package api
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/claims"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/people"
@@ -42,6 +44,8 @@ type Config struct {
 	Team       *people.Team
 	MaxWaiters int // for each token
 
+	// CheckGitHub says whether news of a person's pull requests can arrive.
+	CheckGitHub func(context.Context, people.Person) []client.Check
 	// Webhooks are the platforms' own routes, which check their own signatures.
 	Webhooks map[string]http.Handler
 	Metrics  http.Handler

@@ -41,7 +41,7 @@ func (s *server) operationRoutes(mux *http.ServeMux) {
 		s.Metrics.ServeHTTP(w, r)
 	})
 
-	route(s, op{route: "GET /api/health", id: "check-health", summary: "Check the store, the tasks, the bots and the undelivered posts"},
+	route(s, op{route: "GET /api/health", id: "check-health", summary: "Check the store, the tasks, GitHub, the bots and the undelivered posts"},
 		func(ctx context.Context, c call, _ *struct{}) (client.Health, error) {
 			taskChecks, err := s.checkTasks(ctx, c.caller)
 			if err != nil {
@@ -51,14 +51,13 @@ func (s *server) operationRoutes(mux *http.ServeMux) {
 			if err != nil {
 				return client.Health{}, err
 			}
-			taskChecks = append(ruleChecks, taskChecks...)
 			findings, err := s.Chat.Check(ctx)
 			return client.Health{
 				Version: version.String(), Store: s.StoreKind,
 				Platforms: append([]string{}, slices.Sorted(maps.Keys(s.Chat.Connected(ctx)))...),
-				Checks: append(append(s.CheckStore(ctx), taskChecks...), mapped(findings, func(f adapters.Finding) client.Check {
+				Checks: slices.Concat(s.CheckStore(ctx), ruleChecks, taskChecks, s.CheckGitHub(ctx, c.caller.Person), mapped(findings, func(f adapters.Finding) client.Check {
 					return client.Check{Level: string(f.Level), Text: f.Text, Fix: f.Fix}
-				})...),
+				})),
 			}, err
 		})
 }
