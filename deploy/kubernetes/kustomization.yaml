@@ -18,3 +18,4 @@ configMapGenerator:
       - COORD_DECIDE_FROM=chat
       # - COORD_PEOPLE=alice=slack:U01,bob=slack:U02
       # - COORD_SLACK_CHANNEL=C01
+      # - COORD_GITHUB_REPOS=acme/*
