@@ -149,3 +149,8 @@ func (s *Service) end(tx *store.Tx, r Request, status Status, outcome Outcome) R
 	}).ID
 	return s.save(tx, r)
 }
+
+// Hears reports whether a decision can come from where the caller is.
+func (s *Service) Hears(caller people.Caller) bool {
+	return s.config.DecideFrom.Allow(caller, "decide") == nil
+}

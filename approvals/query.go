@@ -107,3 +107,17 @@ func PendingOf(tx *store.Tx, agent relay.AgentID) (ids []ID) {
 	}
 	return ids
 }
+
+// Awaited names who may vote on a request and has not, while it is pending.
+func (r Request) Awaited(tx *store.Tx) []string {
+	names := []string{}
+	if r.Status != Pending {
+		return names
+	}
+	for _, person := range r.Approvers.Present(tx) {
+		if _, voted := r.voteOf(person.ID); !voted {
+			names = append(names, person.Name)
+		}
+	}
+	return names
+}

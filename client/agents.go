@@ -12,23 +12,24 @@ import (
 // Wherever an agent is named, any of these will do: its id, a unique prefix of
 // it, its name, its username, {org}-{username}, namespace/name, or its subject.
 type Agent struct {
-	ID        string    `json:"id"`
-	ShortID   string    `json:"short_id"`
-	Name      string    `json:"name"`
-	Username  string    `json:"username"`
-	Namespace string    `json:"namespace"`
-	Subject   string    `json:"subject" doc:"Its relay address: relay.agent.{namespace}.{id}"`
-	Kind      string    `json:"kind" doc:"resident, session, or job for one made for a single request"`
-	State     string    `json:"state" doc:"idle, working, waiting (for a person) or ended"`
-	Client    string    `json:"client,omitempty" doc:"The coding client of a session, or what a runner starts for a resident"`
-	Paused    bool      `json:"paused,omitempty" doc:"It is not woken, and its tool calls are refused"`
-	Branch    string    `json:"branch,omitempty"`
-	Remote    string    `json:"remote,omitempty" doc:"Where its branch is pushed, as host/owner/name. Shown only to its owner"`
-	Task      string    `json:"task,omitempty" doc:"What it says it is working on"`
-	Owner     string    `json:"owner"`
-	Dir       string    `json:"dir,omitempty" doc:"Shown only to its owner"`
-	Waiting   int       `json:"waiting" doc:"Messages it has not picked up; 0 to all but its owner"`
-	CreatedAt time.Time `json:"created_at"`
+	ID           string    `json:"id"`
+	ShortID      string    `json:"short_id"`
+	Name         string    `json:"name"`
+	Username     string    `json:"username"`
+	Namespace    string    `json:"namespace"`
+	Subject      string    `json:"subject" doc:"Its relay address: relay.agent.{namespace}.{id}"`
+	Kind         string    `json:"kind" doc:"resident, session, or job for one made for a single request"`
+	State        string    `json:"state" doc:"idle, working, waiting (for a person) or ended"`
+	Client       string    `json:"client,omitempty" doc:"The coding client of a session, or what a runner starts for a resident"`
+	Paused       bool      `json:"paused,omitempty" doc:"It is not woken, and its tool calls are refused"`
+	Branch       string    `json:"branch,omitempty"`
+	Remote       string    `json:"remote,omitempty" doc:"Where its branch is pushed, as host/owner/name. Shown only to its owner"`
+	Task         string    `json:"task,omitempty" doc:"What it says it is working on"`
+	Owner        string    `json:"owner"`
+	Dir          string    `json:"dir,omitempty" doc:"Shown only to its owner"`
+	Waiting      int       `json:"waiting" doc:"Messages it has not picked up; 0 to all but its owner"`
+	WaitingSince time.Time `json:"waiting_since,omitzero" doc:"When the oldest of those was sent"`
+	CreatedAt    time.Time `json:"created_at"`
 }
 
 // NewAgent describes an agent to register.
@@ -62,7 +63,7 @@ func (c *Client) CreateAgent(ctx context.Context, a NewAgent) (Agent, error) {
 	return post[Agent](ctx, c, "/api/agents", a)
 }
 
-// Agents lists agents.
+// Agents lists agents, the live ones by namespace and name.
 func (c *Client) Agents(ctx context.Context, f AgentFilter, page Page) (List[Agent], error) {
 	return get[List[Agent]](ctx, c, "/api/agents", page.query("namespace", f.Namespace, "ended", strconv.FormatBool(f.Ended)))
 }
@@ -107,4 +108,23 @@ func (c *Client) SetAccess(ctx context.Context, a Access) (Access, error) {
 // AccessRules lists the rules in force, highest priority first.
 func (c *Client) AccessRules(ctx context.Context) (List[AccessRule], error) {
 	return get[List[AccessRule]](ctx, c, "/api/mesh/topology/access", nil)
+}
+
+// Topology is some of the namespaces that have live agents, and who among them may
+// reach whom.
+type Topology struct {
+	Namespaces []Namespace `json:"namespaces" nullable:"false"`
+	Links      []Access    `json:"links" nullable:"false" doc:"Each way that the rules leave open between two of these: allow or ask"`
+	Next       string      `json:"next,omitempty"`
+}
+
+// Namespace is a project, whose agents all reach each other.
+type Namespace struct {
+	Name   string `json:"name"`
+	Agents int    `json:"agents" doc:"How many are live"`
+}
+
+// Topology lists namespaces by name, at most 50 to a page.
+func (c *Client) Topology(ctx context.Context, page Page) (Topology, error) {
+	return get[Topology](ctx, c, "/api/mesh/topology", page.query())
 }

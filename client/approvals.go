@@ -73,6 +73,7 @@ type Approval struct {
 	Question  bool           `json:"question,omitempty" doc:"The action is a question, which is approved with its answer as the note"`
 	Choices   []string       `json:"choices,omitempty"`
 	Approvers []string       `json:"approvers" nullable:"false" doc:"All who may vote now"`
+	Awaiting  []string       `json:"awaiting" nullable:"false" doc:"Those of them who have not, while it is pending"`
 	Key       string         `json:"key,omitempty"`
 	CreatedAt time.Time      `json:"created_at"`
 	ExpiresAt time.Time      `json:"expires_at"`

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"strconv"
 	"time"
 )
 
@@ -29,6 +30,8 @@ type AuditFilter struct {
 	Request string
 	Since   time.Time
 	Until   time.Time
+
+	NewestFirst bool
 }
 
 // AuditHead is the latest entry of the audit trail. It is zero if there is none.
@@ -46,7 +49,8 @@ func (c *Client) Audit(ctx context.Context, f AuditFilter, page Page) (List[Audi
 		}
 		return t.Format(time.RFC3339Nano)
 	}
-	query := page.query("kind", f.Kind, "by", f.By, "agent", f.Agent, "request", f.Request, "since", moment(f.Since), "until", moment(f.Until))
+	query := page.query("kind", f.Kind, "by", f.By, "agent", f.Agent, "request", f.Request, "since", moment(f.Since), "until", moment(f.Until),
+		"newest_first", strconv.FormatBool(f.NewestFirst))
 	return get[List[AuditEntry]](ctx, c, "/api/audit", query)
 }
 

@@ -14,10 +14,11 @@ import (
 // as it stands when the event is read.
 type Event struct {
 	Cursor string `json:"cursor" doc:"Resumes the stream after this event"`
-	// Type is agent.changed, message.sent, message.delivered or
-	// approval.changed; later releases may add more. A stream opens with ready
+	// Type is agent.changed, message.sent, message.delivered or approval.changed; or
+	// tasks.changed or mesh.changed, which hold nothing and mean that those lists
+	// should be read again. Later releases may add more. A stream opens with ready
 	// or, if it could not resume and events were missed, with reset.
-	Type     string    `json:"type" doc:"ready, reset, agent.changed, message.sent, message.delivered or approval.changed"`
+	Type     string    `json:"type" doc:"ready, reset, agent.changed, message.sent, message.delivered, approval.changed, tasks.changed or mesh.changed"`
 	At       time.Time `json:"at"`
 	Agent    *Agent    `json:"agent,omitempty"`
 	Message  *Message  `json:"message,omitempty"`

@@ -143,3 +143,9 @@ func (c *Client) Threads(ctx context.Context, page Page) (List[ThreadInfo], erro
 func (c *Client) Thread(ctx context.Context, id string, page Page) (Thread, error) {
 	return get[Thread](ctx, c, path("/api/threads/%s", id), page.query())
 }
+
+// Messages lists what an agent of the caller's sent and was sent, newest first. With
+// no agent, it is the caller's own and that of all their agents.
+func (c *Client) Messages(ctx context.Context, agent string, page Page) (List[Message], error) {
+	return get[List[Message]](ctx, c, "/api/messages", page.query("agent", agent))
+}

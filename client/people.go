@@ -8,10 +8,11 @@ import (
 
 // Identity is who the gateway takes the caller for.
 type Identity struct {
-	Person   string   `json:"person" doc:"The caller, or the owner of the calling agent"`
-	Admin    bool     `json:"admin"`
-	Accounts []string `json:"accounts" nullable:"false" doc:"The person's chat accounts, such as telegram:111"`
-	Agent    *Agent   `json:"agent,omitempty"`
+	Person    string   `json:"person" doc:"The caller, or the owner of the calling agent"`
+	Admin     bool     `json:"admin"`
+	Accounts  []string `json:"accounts" nullable:"false" doc:"The person's chat accounts, such as telegram:111"`
+	Agent     *Agent   `json:"agent,omitempty"`
+	MayDecide bool     `json:"may_decide" doc:"False for an agent and a machine, and where only chat decides"`
 }
 
 // Me says who the caller is.
@@ -34,6 +35,7 @@ type Token struct {
 	AgentID   string    `json:"agent_id,omitempty"`
 	Label     string    `json:"label,omitempty" doc:"Such as login on laptop"`
 	IssuedBy  string    `json:"issued_by"`
+	ExpiresAt time.Time `json:"expires_at,omitzero" doc:"Only a browser's token expires"`
 	CreatedAt time.Time `json:"created_at"`
 }
 

@@ -118,7 +118,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	handler := api.New(api.Config{
 		Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), CheckGitHub: github.check,
 		Relay: mail, Approvals: requests, Sessions: tracker, Claims: files, Runs: starts, Chat: hub,
-		Tasks: planner, TaskFolder: taskFolder, Home: dir, AdminToken: token, Team: team, MaxWaiters: settings.MaxWaiters,
+		Tasks: planner, TaskFolder: taskFolder, Home: dir, PublicURL: settings.PublicURL, AdminToken: token, Team: team, MaxWaiters: settings.MaxWaiters,
 		Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 	})
 	server := newServer(withMCP(handler), log)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/internal/audit"
+	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/names"
 	"github.com/coordigent/coordigent/internal/people"
@@ -77,6 +78,7 @@ func SetRule(tx *store.Tx, caller people.Caller, rule Rule) (Rule, error) {
 	}
 	rules.Put(tx, ruleKey(rule.Source, rule.Target), rule)
 	allRules.Add(tx, ruleKey(rule.Source, rule.Target))
+	events.Publish(tx, events.MeshChanged, "")
 	caller.Audit(tx, audit.Entry{Kind: "access.changed", Detail: map[string]string{"from": rule.Source, "to": rule.Target, "action": rule.Action()}})
 	return rule, nil
 }
@@ -107,7 +109,7 @@ func checkAccess(tx *store.Tx, from, to Party) error {
 	if !ruled(from, to) {
 		return nil
 	}
-	if found := closestRules(tx, from, to); len(found) > 0 && !slices.ContainsFunc(found, func(r Rule) bool { return !r.Allow }) {
+	if opens(closestRules(tx, from, to)) {
 		return nil
 	}
 	return fault.New(fault.Forbidden, "access_denied",
@@ -121,18 +123,26 @@ func checkAccess(tx *store.Tx, from, to Party) error {
 func checkAsk(tx *store.Tx, from Party, agent Agent) error {
 	to := agent.Party()
 	found := closestRules(tx, from, to)
-	denied := slices.ContainsFunc(found, func(r Rule) bool { return !r.Allow && !r.AskOnly })
 	switch {
-	case len(found) > 0 && !denied:
+	case opensToQuestions(found):
 		return nil
 	case !ruled(from, to):
 		return RequireWaker(tx, from, agent)
-	case !denied && mayWake(tx, from, to):
+	case len(found) == 0 && mayWake(tx, from, to):
 		return nil
 	}
 	return fault.New(fault.Forbidden, "access_denied",
 		"%s may not ask %s: namespace %s is closed to %s. The admin can open it to questions with `coord access allow --ask-only %[4]s %[3]s`",
 		from, to, to.Namespace, from.Namespace)
+}
+
+// opens reports whether the closest rules let a message through.
+func opens(closest []Rule) bool {
+	return len(closest) > 0 && !slices.ContainsFunc(closest, func(r Rule) bool { return !r.Allow })
+}
+
+func opensToQuestions(closest []Rule) bool {
+	return len(closest) > 0 && !slices.ContainsFunc(closest, func(r Rule) bool { return !r.Allow && !r.AskOnly })
 }
 
 // closestRules returns the most specific rules that match. If two of those

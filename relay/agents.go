@@ -66,6 +66,7 @@ const (
 	liveAgents = store.Index("agents-live")                 // ids
 	pastAgents = store.Index("agents-ended")                // ids
 	liveIn     = store.Index("agents-in")                   // per namespace: ids
+	directory  = store.Index("agents-by-name")              // "namespace/name id", of live agents
 	handles    = store.Index("agent-handles")               // "name id" and "username id"
 )
 
@@ -142,11 +143,14 @@ func register(tx *store.Tx, agent Agent, owner people.Person, spec NewAgent) (Ag
 	return agent, nil
 }
 
+func (a Agent) directoryEntry() string { return a.Party().String() + " " + string(a.ID) }
+
 // enlist stores a live agent under all its names.
 func enlist(tx *store.Tx, agent Agent) {
 	agentNames.Put(tx, agent.Party().String(), agent.ID)
 	liveAgents.Add(tx, string(agent.ID))
 	liveIn.Of(agent.Namespace).Add(tx, string(agent.ID))
+	directory.Add(tx, agent.directoryEntry())
 	handles.Add(tx, agent.Name+" "+string(agent.ID))
 	handles.Add(tx, agent.Username+" "+string(agent.ID))
 	saveAgent(tx, agent)
@@ -201,6 +205,7 @@ func (r *Relay) End(tx *store.Tx, id AgentID) Agent {
 	agentNames.Delete(tx, agent.Party().String())
 	liveAgents.Remove(tx, string(id))
 	liveIn.Of(agent.Namespace).Remove(tx, string(id))
+	directory.Remove(tx, agent.directoryEntry())
 	pastAgents.Add(tx, string(id))
 	oldAgents.Note(tx, string(id))
 	saveAgent(tx, agent)
@@ -219,19 +224,23 @@ type AgentFilter struct {
 	Ended     bool // those that have ended, and not the live ones
 }
 
-// Agents lists agents in the order of their ids. Anybody may know who is there.
+// Agents lists live agents by namespace and name, or those that have ended by id.
+// Anybody may know who is there.
 func Agents(tx *store.Tx, filter AgentFilter, page Page) List[Agent] {
-	namespace, index := strings.ToLower(filter.Namespace), liveAgents
+	namespace, index, span := strings.ToLower(filter.Namespace), directory, store.Span{After: page.Cursor, Limit: page.Limit + 1}
 	if filter.Ended {
 		index = pastAgents
 	} else if namespace != "" {
-		index = liveIn.Of(namespace)
+		span.Prefix = namespace + "/"
 	}
 	var list List[Agent]
-	ids := index.Peek(tx, store.Span{After: page.Cursor, Limit: page.Limit + 1}).Members
+	ids := index.Peek(tx, span).Members
 	if len(ids) > page.Limit {
 		ids = ids[:page.Limit]
 		list.Next = ids[len(ids)-1]
+	}
+	for i, member := range ids {
+		ids[i] = member[strings.LastIndex(member, " ")+1:]
 	}
 	list.Items = slices.DeleteFunc(agents.All(tx, ids), func(a Agent) bool { return namespace != "" && a.Namespace != namespace })
 	return list

@@ -94,6 +94,7 @@ func (r *Relay) handBack(tx *store.Tx, session Agent) {
 		messages.Put(tx, m.ID, m)
 		thread, _ := threads.Get(tx, m.Thread)
 		join(tx, thread, []Party{m.To[i].Party})
+		traffic.Of(m.To[i].ID).Append(tx, string(m.ID))
 		r.queue(tx, m, m.To[i].Party)
 	}
 }

@@ -3,6 +3,7 @@ package relay
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/people"
@@ -62,6 +63,17 @@ func Inbox(tx *store.Tx, of Party, onlyWaiting bool, page Page) List[Message] {
 
 // WaitingCount counts the messages that a party has not picked up.
 func WaitingCount(tx *store.Tx, of Party) int { return waitingLog.Of(of.ID).Len(tx) }
+
+// Backlog counts the messages that a party has not picked up, and says when the
+// oldest of them was sent.
+func Backlog(tx *store.Tx, of Party) (count int, since time.Time) {
+	if count = WaitingCount(tx, of); count > 0 {
+		for _, m := range messages.All(tx, store.Values(waitingLog.Of(of.ID).Peek(tx, store.Span{Limit: 1}))) {
+			since = m.SentAt
+		}
+	}
+	return count, since
+}
 
 // MarkDelivered records that a party has the given messages, and returns how
 // many of them were waiting. Messages that are not for it are left alone.

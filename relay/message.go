@@ -179,6 +179,9 @@ func (r *Relay) post(tx *store.Tx, thread Thread, m Message) Message {
 	oldMessages.Note(tx, string(m.ID))
 	join(tx, thread, m.parties())
 	threadLog.Of(string(thread.ID)).Append(tx, string(m.ID))
+	for _, viewer := range m.viewers() {
+		traffic.Of(viewer).Append(tx, string(m.ID))
+	}
 	if m.Kind != Question {
 		for _, to := range m.To {
 			if to.DeliveredAt.IsZero() {

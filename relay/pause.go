@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/internal/audit"
+	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
@@ -55,6 +56,7 @@ func (r *Relay) Pause(tx *store.Tx, caller people.Caller, address string) (strin
 	}
 	brakes.Put(tx, scope, Brake{By: caller.Person.Name, At: tx.Now()})
 	braked.Add(tx, scope)
+	publishBrake(tx, agent)
 	auditBrake(tx, caller, "agent.paused", scope, agent)
 	for _, observe := range r.onPaused {
 		observe(tx)
@@ -82,8 +84,17 @@ func (r *Relay) Resume(tx *store.Tx, caller people.Caller, address string) (stri
 	if brake, still := Paused(tx, check); still {
 		return "", fault.New(fault.Conflict, "all_paused", "%s has paused all agents, which only their `resume all` lifts; nothing was resumed", brake.By)
 	}
+	publishBrake(tx, agent)
 	auditBrake(tx, caller, "agent.resumed", scope, agent)
 	return describeScope(scope, agent), nil
+}
+
+func publishBrake(tx *store.Tx, agent Agent) {
+	if agent.ID == "" {
+		events.Publish(tx, events.MeshChanged, "")
+	} else {
+		events.Publish(tx, events.AgentChanged, string(agent.ID))
+	}
 }
 
 func (r *Relay) brakeScope(tx *store.Tx, caller people.Caller, address, verb string) (string, Agent, error) {

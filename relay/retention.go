@@ -57,6 +57,9 @@ func (r *Relay) removeMessage(tx *store.Tx, id string, cutOff time.Time) (needed
 	}
 	messages.Delete(tx, m.ID)
 	dequeue(tx, threadLog.Of(string(m.Thread)), only)
+	for _, viewer := range m.viewers() {
+		dequeue(tx, traffic.Of(viewer), only)
+	}
 	for _, to := range m.To {
 		if m.Kind != Question { // which is in no inbox
 			dequeue(tx, inboxLog.Of(to.ID), only)
@@ -126,8 +129,10 @@ func removeAgent(tx *store.Tx, id string, cutOff time.Time) (needed bool) {
 	freshStarts.Delete(tx, id)
 	recentSends.Delete(tx, id)
 	recentSends.Delete(tx, id+toPeople)
-	for _, entry := range inboxLog.Of(id).Peek(tx, store.Span{}) { // what it handed back
-		inboxLog.Of(id).Remove(tx, entry)
+	for _, log := range []store.Log{inboxLog.Of(id), traffic.Of(id)} { // what it handed back
+		for _, entry := range log.Peek(tx, store.Span{}) {
+			log.Remove(tx, entry)
+		}
 	}
 	return false
 }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -42,6 +43,29 @@ func List(tx *store.Tx, f Filter, after uint64, limit int) (found []Entry, next 
 			}
 			if len(found) == limit {
 				return found, max(at, found[limit-1].Seq)
+			}
+			found = append(found, e)
+		}
+	}
+	return found, 0
+}
+
+// Latest is List backwards: it returns entries from before the one numbered before,
+// or from the end if that is 0.
+func Latest(tx *store.Tx, f Filter, before uint64, limit int) (found []Entry, next uint64) {
+	extent := ExtentOf(tx)
+	from := min(before-1, extent.Last.Seq) // 0 wraps around
+	for at, step := from, uint64(limit+1); at > extent.Trimmed; at, step = at-step, batch {
+		if from-at >= maxScanned {
+			return found, at + 1
+		}
+		step = min(step, at-extent.Trimmed)
+		for _, e := range slices.Backward(span(tx, at-step+1, at)) {
+			if !f.matches(e) {
+				continue
+			}
+			if len(found) == limit {
+				return found, e.Seq + 1
 			}
 			found = append(found, e)
 		}

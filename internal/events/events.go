@@ -28,6 +28,8 @@ const (
 	MessageSent      Type = "message.sent"
 	MessageDelivered Type = "message.delivered"
 	ApprovalChanged  Type = "approval.changed"
+	TasksChanged     Type = "tasks.changed" // names their owner
+	MeshChanged      Type = "mesh.changed"  // the access rules, the candidates, or a pause of many agents
 )
 
 // Event is one change.

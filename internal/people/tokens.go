@@ -32,6 +32,7 @@ type Token struct {
 	Label     string    `json:"label,omitempty"`
 	IssuedBy  string    `json:"issued_by"`
 	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"` // only a browser's does
 }
 
 // ID names the token in lists, and says nothing of its secret.
@@ -179,7 +180,7 @@ func Authenticate(tx *store.Tx, secret, adminSecret string) (Caller, error) {
 	)
 	if SameSecret(secret, adminSecret) {
 		caller.Person, known = Admin(tx)
-	} else if token, ok := tokens.Get(tx, hash(secret)); ok {
+	} else if token, ok := tokens.Get(tx, hash(secret)); ok && !token.expired(tx) {
 		caller.Agent, caller.Run, caller.Question = token.Agent, token.Run, token.Question
 		caller.Token, caller.Machine = token.Hash, token.Machine
 		caller.Person, known = Get(tx, token.Person.ID)

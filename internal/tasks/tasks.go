@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/skill"
 	"github.com/coordigent/coordigent/internal/store"
@@ -148,6 +149,7 @@ func (s *Service) delete(tx *store.Tx, t Task) {
 
 // replaced updates whatever points at a task.
 func (s *Service) replaced(tx *store.Tx, before, after Task) {
+	events.Publish(tx, events.TasksChanged, string(cmp.Or(after.Owner.ID, before.Owner.ID)))
 	if was, is := before.filedAs(), after.filedAs(); was != is {
 		if was != "" {
 			filed.Remove(tx, was)

@@ -67,6 +67,16 @@ func (s *server) agentRoutes() {
 			return accessView(rule).Access, err
 		})
 
+	query(s, op{route: "GET /api/mesh/topology", id: "get-topology", summary: "List namespaces, and who among them may reach whom"},
+		func(tx *store.Tx, _ people.Caller, in *Paging) (client.Topology, error) {
+			const most = 50 // the links grow with its square
+			list := relay.Namespaces(tx, relay.Page{Cursor: in.Cursor, Limit: min(in.Limit, most)})
+			return client.Topology{
+				Namespaces: mapped(list.Items, func(n relay.Namespace) client.Namespace { return client.Namespace(n) }),
+				Links:      mapped(relay.Links(tx, list.Items), func(r relay.Rule) client.Access { return accessView(r).Access }), Next: list.Next,
+			}, nil
+		})
+
 	query(s, op{route: "GET /api/mesh/topology/access", id: "list-access", summary: "List the access rules, highest priority first"},
 		func(tx *store.Tx, _ people.Caller, _ *struct{}) (client.List[client.AccessRule], error) {
 			return client.List[client.AccessRule]{Items: mapped(relay.Rules(tx), accessView)}, nil
@@ -87,7 +97,8 @@ func agentView(tx *store.Tx, caller people.Caller, a relay.Agent) client.Agent {
 	}
 	_, view.Paused = relay.Paused(tx, a.Party())
 	if a.Party().OpenTo(caller) {
-		view.Dir, view.Remote, view.Waiting = a.Dir, a.Remote, relay.WaitingCount(tx, a.Party())
+		view.Dir, view.Remote = a.Dir, a.Remote
+		view.Waiting, view.WaitingSince = relay.Backlog(tx, a.Party())
 	}
 	return view
 }

@@ -40,6 +40,7 @@ type Config struct {
 	TaskFolder *tasks.Folder
 	Chat       *adapters.Hub
 	Home       home.Dir
+	PublicURL  string
 	AdminToken string
 	Team       *people.Team
 	MaxWaiters int // for each token

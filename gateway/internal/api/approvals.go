@@ -39,34 +39,34 @@ func (s *server) approvalRoutes() {
 			Status string `query:"status" enum:"pending,approved,denied,expired,cancelled"`
 		},
 		) (client.List[client.Approval], error) {
-			return listOf(approvals.List(tx, caller, approvals.Status(in.Status), in.page()), approvalView), nil
+			return listOf(approvals.List(tx, caller, approvals.Status(in.Status), in.page()), approvalViews(tx)), nil
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/decision", id: "decide-approval", summary: "Approve or deny a request"},
 		func(tx *store.Tx, caller people.Caller, in *onApproval[client.Decision]) (client.Approval, error) {
 			decision := approvals.Decision{Approve: in.Body.Decision == "approve", Note: in.Body.Note}
-			return viewed(s.Approvals.Confirm(tx, caller, in.id(), decision))
+			return viewed(tx)(s.Approvals.Confirm(tx, caller, in.id(), decision))
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/cancel", id: "cancel-approval", summary: "Withdraw a request"},
 		func(tx *store.Tx, caller people.Caller, in *onApproval[*client.Cancellation]) (client.Approval, error) {
-			return viewed(s.Approvals.Cancel(tx, caller, in.id(), cmp.Or(in.Body, &client.Cancellation{}).Note))
+			return viewed(tx)(s.Approvals.Cancel(tx, caller, in.id(), cmp.Or(in.Body, &client.Cancellation{}).Note))
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/receipt", id: "receive-outcome", summary: "Record that the agent has the outcome"},
 		func(tx *store.Tx, caller people.Caller, in *ApprovalPath) (client.Approval, error) {
-			return viewed(s.Approvals.Receive(tx, caller, in.id()))
+			return viewed(tx)(s.Approvals.Receive(tx, caller, in.id()))
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/grant", id: "spend-grant", summary: "Claim the one run that an approval allows"},
 		func(tx *store.Tx, caller people.Caller, in *onApproval[client.Spending]) (client.Approval, error) {
-			return viewed(s.Approvals.Spend(tx, caller, in.id(), actionOf(in.Body.Scope), in.Body.Attempt))
+			return viewed(tx)(s.Approvals.Spend(tx, caller, in.id(), actionOf(in.Body.Scope), in.Body.Attempt))
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/run", id: "report-run", summary: "Say how the action went"},
 		func(tx *store.Tx, caller people.Caller, in *onApproval[client.Report]) (client.Approval, error) {
 			run := approvals.Run{ExitCode: in.Body.ExitCode, Signal: in.Body.Signal, Error: in.Body.Error}
-			return viewed(s.Approvals.Report(tx, caller, in.id(), in.Body.Attempt, run))
+			return viewed(tx)(s.Approvals.Report(tx, caller, in.id(), in.Body.Attempt, run))
 		})
 }
 
@@ -83,7 +83,7 @@ func (s *server) requestApproval(ctx context.Context, c call, in *struct{ Body c
 		if err != nil {
 			return client.Approval{}, err
 		}
-		return viewed(s.Approvals.Create(tx, caller, approvals.Spec{
+		return viewed(tx)(s.Approvals.Create(tx, caller, approvals.Spec{
 			Title: body.Title, Detail: body.Detail, Action: actionOf(body.Scope), Life: asked.Expires,
 			Approvers: body.Approvers, Quorum: body.Quorum, NotOwner: body.NotOwner,
 			RemindEvery: asked.RemindEvery, EscalateAfter: asked.EscalateAfter, EscalateTo: asked.EscalateTo,
@@ -104,7 +104,7 @@ func (s *server) askPerson(ctx context.Context, c call, in *struct{ Body client.
 		if err != nil {
 			return client.Approval{}, err
 		}
-		return viewed(s.Approvals.Ask(tx, caller, approvals.Question{
+		return viewed(tx)(s.Approvals.Ask(tx, caller, approvals.Question{
 			Text: body.Question, Detail: body.Detail, Choices: body.Choices, To: body.To, Life: life,
 			Key: cmp.Or(body.Key, c.key), Namespace: body.Namespace,
 		}))
@@ -139,10 +139,10 @@ type getApprovalInput struct {
 }
 
 func (s *server) getApproval(ctx context.Context, c call, in *getApprovalInput) (client.Approval, error) {
-	return viewed(await(ctx, s, in.Waiting, []string{in.id().Key()}, func(tx *store.Tx) (approvals.Request, bool, error) {
+	return await(ctx, s, in.Waiting, []string{in.id().Key()}, func(tx *store.Tx) (client.Approval, bool, error) {
 		r, err := approvals.Get(tx, c.caller, in.id())
-		return r, r.Status != approvals.Pending || in.Seen != 0 && in.Seen != r.Revision, err
-	}))
+		return approvalView(tx, r), r.Status != approvals.Pending || in.Seen != 0 && in.Seen != r.Revision, err
+	})
 }
 
 func actionOf(scope client.Scope) approvals.Action {
@@ -150,13 +150,19 @@ func actionOf(scope client.Scope) approvals.Action {
 	return approvals.Action{Text: scope.Action, Dir: scope.Dir, Scripts: scripts}
 }
 
-func viewed(r approvals.Request, err error) (client.Approval, error) { return approvalView(r), err }
+func viewed(tx *store.Tx) func(approvals.Request, error) (client.Approval, error) {
+	return func(r approvals.Request, err error) (client.Approval, error) { return approvalView(tx, r), err }
+}
 
-func approvalView(r approvals.Request) client.Approval {
+func approvalViews(tx *store.Tx) func(approvals.Request) client.Approval {
+	return func(r approvals.Request) client.Approval { return approvalView(tx, r) }
+}
+
+func approvalView(tx *store.Tx, r approvals.Request) client.Approval {
 	view := client.Approval{
 		ID: string(r.ID), Status: client.ApprovalStatus(r.Status), Revision: r.Revision,
 		Agent: r.Agent.Name, AgentID: r.Agent.ID, Namespace: r.Agent.Namespace, Owner: r.Owner.Name, ThreadID: string(r.Thread),
-		Title: r.Title, Detail: r.Detail, Approvers: r.Approvers.Names(), Key: r.Key,
+		Title: r.Title, Detail: r.Detail, Approvers: r.Approvers.Names(), Awaiting: r.Awaited(tx), Key: r.Key,
 		Scope: client.Scope{
 			Action: r.Action.Text, Dir: r.Action.Dir,
 			Scripts: mapped(r.Action.Scripts, func(s approvals.Script) client.Script { return client.Script(s) }),

@@ -18,12 +18,13 @@ import (
 type auditInput struct {
 	Paging
 
-	Kind    string    `query:"kind" doc:"Such as request.approved, or request for all of those"`
-	By      string    `query:"by" doc:"A person's name"`
-	Agent   string    `query:"agent"`
-	Request string    `query:"request"`
-	Since   time.Time `query:"since"`
-	Until   time.Time `query:"until"`
+	Kind        string    `query:"kind" doc:"Such as request.approved, or request for all of those"`
+	By          string    `query:"by" doc:"A person's name"`
+	Agent       string    `query:"agent"`
+	Request     string    `query:"request"`
+	Since       time.Time `query:"since"`
+	Until       time.Time `query:"until"`
+	NewestFirst bool      `query:"newest_first"`
 }
 
 func (s *server) auditRoutes() {
@@ -59,7 +60,11 @@ func (s *server) listAudit(ctx context.Context, c call, in *auditInput) (list cl
 				return list, err
 			}
 		}
-		found, next := audit.List(tx, filter, after, in.Limit)
+		read := audit.List
+		if in.NewestFirst {
+			read = audit.Latest
+		}
+		found, next := read(tx, filter, after, in.Limit)
 		if list.Items = mapped(found, func(e audit.Entry) client.AuditEntry { return client.AuditEntry(e) }); next > 0 {
 			list.Next = strconv.FormatUint(next, 10)
 		}

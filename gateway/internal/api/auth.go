@@ -78,7 +78,7 @@ var openToMachines = []string{
 }
 
 // openToAll are the operations that need no token.
-var openToAll = []string{"start-login", "get-login"}
+var openToAll = []string{"start-login", "get-login", "redeem-ticket"}
 
 // admit says who is calling, if they may call the operation at all.
 func (s *server) admit(ctx context.Context, c credentials, operation string) (people.Caller, error) {

@@ -17,12 +17,12 @@ func (s *server) clearanceRoutes() {
 	change(s, op{route: "POST /api/approvals/{id}/allowance", id: "approve-for-session", summary: "Approve a tool call, and its repeats for an hour"},
 		func(tx *store.Tx, caller people.Caller, in *onApproval[*client.Allowing]) (client.Approval, error) {
 			decision := approvals.Decision{Approve: true, ForSession: true, Note: cmp.Or(in.Body, &client.Allowing{}).Note}
-			return viewed(s.Approvals.Decide(tx, caller, in.id(), decision))
+			return viewed(tx)(s.Approvals.Decide(tx, caller, in.id(), decision))
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/revoke", id: "revoke-allowance", summary: "End an approval for a session"},
 		func(tx *store.Tx, caller people.Caller, in *ApprovalPath) (client.Approval, error) {
-			return viewed(s.Approvals.Revoke(tx, caller, in.id()))
+			return viewed(tx)(s.Approvals.Revoke(tx, caller, in.id()))
 		})
 }
 
@@ -46,5 +46,5 @@ func (s *server) clear(tx *store.Tx, caller people.Caller, in *struct{ Body clie
 		attempt.Requirements = append(attempt.Requirements, asked)
 	}
 	cleared, requests, err := s.Approvals.Clear(tx, caller, attempt)
-	return client.Clearance{Cleared: cleared, Approvals: mapped(requests, approvalView)}, err
+	return client.Clearance{Cleared: cleared, Approvals: mapped(requests, approvalViews(tx))}, err
 }

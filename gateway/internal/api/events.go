@@ -132,8 +132,12 @@ func eventView(tx *store.Tx, caller people.Caller, e events.Event) (view client.
 		return view, err == nil
 	case events.ApprovalChanged:
 		r, err := approvals.Get(tx, caller, approvals.ID(e.ID))
-		view.Approval = new(approvalView(r))
+		view.Approval = new(approvalView(tx, r))
 		return view, err == nil
+	case events.TasksChanged:
+		return view, caller.Person.Admin || string(caller.Person.ID) == e.ID
+	case events.MeshChanged:
+		return view, true
 	}
 	return view, false
 }

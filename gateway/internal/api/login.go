@@ -23,13 +23,24 @@ func (s *server) loginRoutes() {
 			return client.Login{PeopleChange: changeView(login)}, err
 		})
 
+	change(s, op{"POST /api/tickets", "create-ticket", "Make a one-time ticket that signs a browser in", http.StatusCreated},
+		func(tx *store.Tx, caller people.Caller, _ *struct{}) (client.Ticket, error) {
+			ticket, until, err := people.IssueTicket(tx, caller)
+			return client.Ticket{Ticket: ticket, ExpiresAt: until, PublicURL: s.PublicURL}, err
+		})
+
+	// Like start-login, it takes no Idempotency-Key.
+	route(s, op{"POST /api/tickets/redeem", "redeem-ticket", "Spend a ticket on a browser's token", http.StatusCreated},
+		func(ctx context.Context, _ call, in *struct{ Body client.Ticket }) (client.Token, error) {
+			return store.Change(ctx, s.Store, func(tx *store.Tx) (client.Token, error) {
+				return newTokenView(people.RedeemTicket(tx, in.Body.Ticket))
+			})
+		})
+
 	exchange := op{"POST /api/me/login", "log-in", "Log in with a token, and get one that nobody else has seen", http.StatusCreated}
 	route(s, exchange, func(ctx context.Context, c call, in *loginInput) (client.Token, error) {
 		return commit(ctx, s, c, exchange, in, func(tx *store.Tx) (client.Token, error) {
-			token, secret, err := s.Team.LogIn(tx, c.caller, people.Terminal{Machine: in.Body.Machine, Address: c.address})
-			view := tokenView(token)
-			view.Token = secret
-			return view, err
+			return newTokenView(s.Team.LogIn(tx, c.caller, people.Terminal{Machine: in.Body.Machine, Address: c.address}))
 		})
 	})
 }

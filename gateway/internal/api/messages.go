@@ -21,6 +21,12 @@ type inboxInput struct {
 	Waiting bool `query:"waiting" doc:"Only the messages not yet delivered"`
 }
 
+type trafficInput struct {
+	Paging
+
+	Agent string `query:"agent" doc:"Default: the caller, and all their agents"`
+}
+
 type deliveryInput struct {
 	AgentPath
 
@@ -35,6 +41,12 @@ type threadInput struct {
 func (s *server) messageRoutes() {
 	change(s, op{"POST /api/messages", "send-message", "Send a message", http.StatusCreated}, s.send)
 	query(s, op{route: "GET /api/agents/{agent}/inbox", id: "get-inbox", summary: "List the stubs in an agent's inbox, or in that of me"}, s.inbox)
+
+	query(s, op{route: "GET /api/messages", id: "list-messages", summary: "List the messages sent and received, newest first"},
+		func(tx *store.Tx, caller people.Caller, in *trafficInput) (client.List[client.Message], error) {
+			list, err := s.Relay.Traffic(tx, caller, in.Agent, in.page())
+			return listOf(list, messageView(tx)), err
+		})
 
 	query(s, op{route: "GET /api/messages/{id}", id: "get-message", summary: "Get a message"},
 		func(tx *store.Tx, caller people.Caller, in *IDPath) (client.Message, error) {

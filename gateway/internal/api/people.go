@@ -19,7 +19,7 @@ type waitByIDInput struct {
 }
 
 func (s *server) peopleRoutes() {
-	query(s, op{route: "GET /api/me", id: "get-me", summary: "Say who the caller is"}, identityView)
+	query(s, op{route: "GET /api/me", id: "get-me", summary: "Say who the caller is"}, s.identityView)
 	change(s, op{"POST /api/tokens", "create-token", "Make a token for a person or an agent", http.StatusCreated}, s.createToken)
 
 	query(s, op{route: "GET /api/tokens", id: "list-tokens", summary: "List tokens"},
@@ -58,10 +58,10 @@ func (s *server) peopleRoutes() {
 		})
 }
 
-func identityView(tx *store.Tx, caller people.Caller, _ *struct{}) (client.Identity, error) {
+func (s *server) identityView(tx *store.Tx, caller people.Caller, _ *struct{}) (client.Identity, error) {
 	view := client.Identity{
 		Person: caller.Person.Name, Admin: caller.Person.Admin && caller.Agent == "" && !caller.Machine,
-		Accounts: mapped(caller.Person.Accounts, people.Account.String),
+		Accounts: mapped(caller.Person.Accounts, people.Account.String), MayDecide: s.Approvals.Hears(caller),
 	}
 	if agent, ok := relay.GetAgent(tx, relay.AgentID(caller.Agent)); ok {
 		view.Agent = new(agentView(tx, caller, agent))
@@ -81,7 +81,11 @@ func (s *server) createToken(tx *store.Tx, caller people.Caller, in *struct{ Bod
 	if _, err := relay.Self(tx, caller); err != nil {
 		return client.Token{}, err
 	}
-	token, secret, err := s.Team.IssueToken(tx, caller, people.NewToken{Person: want.Person, Machine: want.Machine})
+	return newTokenView(s.Team.IssueToken(tx, caller, people.NewToken{Person: want.Person, Machine: want.Machine}))
+}
+
+// newTokenView is the one answer that holds a token's secret.
+func newTokenView(token people.Token, secret string, err error) (client.Token, error) {
 	view := tokenView(token)
 	view.Token = secret
 	return view, err
@@ -101,7 +105,7 @@ func (s *server) offerPairing(tx *store.Tx, caller people.Caller, want *client.N
 }
 
 func tokenView(t people.Token) client.Token {
-	return client.Token{ID: t.ID(), Person: t.Person.Name, AgentID: t.Agent, Label: t.Label, IssuedBy: t.IssuedBy, CreatedAt: t.CreatedAt}
+	return client.Token{ID: t.ID(), Person: t.Person.Name, AgentID: t.Agent, Label: t.Label, IssuedBy: t.IssuedBy, CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt}
 }
 
 func pairingView(p people.Pairing) client.Pairing {
