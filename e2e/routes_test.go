@@ -93,6 +93,11 @@ var routeCases = []routeCase{
 	{route: "DELETE /api/agents/{agent}/wakers/{person}", may: "o", path: "/api/agents/api/wakers/carol"},
 	{route: "GET /api/mesh/topology/access", may: fullRight},
 	{route: "PUT /api/mesh/topology/access", may: "A", body: `{"sourceNamespace":"one","targetNamespace":"two","action":"allow"}`},
+	{route: "GET /api/mesh/discovery", may: "A"},
+	{route: "POST /api/mesh/discovery/scan", may: "A"},
+	{route: "PUT /api/mesh/discovery/approval", may: "A", body: `{"dir":"/projects"}`, status: 422},
+	{route: "PUT /api/mesh/discovery/denial", may: "A", body: `{"dir":"/projects"}`, status: 422},
+	{route: "DELETE /api/mesh/discovery/denial", may: "A", path: "/api/mesh/discovery/denial?dir=/projects", status: 422},
 
 	{route: "GET /api/agents/{agent}/inbox", may: insiders, private: true},
 	{route: "GET /api/agents/{agent}/inbox", may: insiders, path: "/api/agents/me/inbox?as=api", private: true},

@@ -19,6 +19,7 @@ import (
 	"github.com/coordigent/coordigent/internal/audit"
 	"github.com/coordigent/coordigent/internal/backup"
 	"github.com/coordigent/coordigent/internal/claims"
+	"github.com/coordigent/coordigent/internal/discover"
 	"github.com/coordigent/coordigent/internal/duplicates"
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/home"
@@ -65,6 +66,11 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	if err != nil {
 		return nil, err
 	}
+	roots, err := discover.Roots(settings.ScanFolders)
+	if err != nil {
+		return nil, err
+	}
+	userHome, _ := os.UserHomeDir() // without one, no folder is set apart
 	listener, err := listen(ctx, settings.Listen)
 	if err != nil {
 		return nil, err
@@ -118,7 +124,8 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 	handler := api.New(api.Config{
 		Store: st.Store, StoreKind: st.kind, CheckStore: self.check(st), CheckGitHub: github.check,
 		Relay: mail, Approvals: requests, Sessions: tracker, Claims: files, Runs: starts, Chat: hub,
-		Tasks: planner, TaskFolder: taskFolder, Home: dir, PublicURL: settings.PublicURL, AdminToken: token, Team: team, MaxWaiters: settings.MaxWaiters,
+		Discovery: discover.Scope{Machine: discover.Machine{Home: dir, UserHome: userHome}, Roots: roots},
+		Tasks:     planner, TaskFolder: taskFolder, Home: dir, PublicURL: settings.PublicURL, AdminToken: token, Team: team, MaxWaiters: settings.MaxWaiters,
 		Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 	})
 	server := newServer(withMCP(handler), log)

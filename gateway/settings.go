@@ -71,6 +71,9 @@ type Settings struct {
 	MessageTTL      time.Duration `env:"COORD_MESSAGE_TTL, default=1h"`
 	InboxDepth      int           `env:"COORD_INBOX_DEPTH, default=10000"`
 
+	// ScanFolders are those of `coord serve --dir`: all that discovery over the API can reach.
+	ScanFolders []string
+
 	// These are for the runner that `coord serve` starts beside the gateway.
 	MaxRuns    int           `env:"COORD_MAX_RUNS, default=4"`
 	RunTimeout time.Duration `env:"COORD_RUN_TIMEOUT, default=1h"`

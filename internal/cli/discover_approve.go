@@ -17,15 +17,15 @@ import (
 
 // approveOptions are the flags of agent approve.
 type approveOptions struct {
-	name, namespace, client, run string
-	importTasks                  bool
+	discover.Overrides
+
+	importTasks bool
 }
 
 // approvedAgent is what agent approve prints.
 type approvedAgent struct {
-	client.Agent
+	discover.Approved
 
-	Soul  string        `json:"soul,omitempty"` // the file that got the project's persona
 	Tasks []offeredTask `json:"tasks"`
 }
 
@@ -49,10 +49,10 @@ its folder. The project's own tasks are listed, and imported only on request.` +
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.name, "name", "", "another `NAME` than the scan listed")
-	flags.StringVar(&options.namespace, "namespace", "", "another `NAMESPACE` than the scan listed")
-	flags.StringVar(&options.client, "client", "", "another `CLIENT` than the scan listed: "+strings.Join(residence.Clients, ", "))
-	flags.StringVar(&options.run, "run", "", "a shell `COMMAND` that reads the prompt and prints the answer; with --client, the one that starts the client")
+	flags.StringVar(&options.Name, "name", "", "another `NAME` than the scan listed")
+	flags.StringVar(&options.Namespace, "namespace", "", "another `NAMESPACE` than the scan listed")
+	flags.StringVar(&options.Client, "client", "", "another `CLIENT` than the scan listed: "+strings.Join(residence.Clients, ", "))
+	flags.StringVar(&options.Run, "run", "", "a shell `COMMAND` that reads the prompt and prints the answer; with --client, the one that starts the client")
 	flags.BoolVar(&options.importTasks, "import-tasks", false, "also create the tasks in the project's .dork/tasks; works after the approval too")
 	return cmd
 }
@@ -61,6 +61,11 @@ func (a *app) approveCandidate(ctx context.Context, c *client.Client, name strin
 	if err := a.refuseAgents("which folders may have an agent", "coord agent approve"); err != nil {
 		return err
 	}
+	how, err := startable(residence.Registration{Client: options.Client, Run: options.Run})
+	if err != nil {
+		return err
+	}
+	options.Client = how.Client
 	dir, err := home.Find(a.getenv("COORD_HOME"))
 	if err != nil {
 		return err
@@ -74,7 +79,7 @@ func (a *app) approveCandidate(ctx context.Context, c *client.Client, name strin
 	if onlyImport := (approveOptions{importTasks: true}); candidate.Status == discover.Registered && options == onlyImport {
 		approved.Agent, err = c.Agent(ctx, candidate.Address())
 	} else if err == nil {
-		approved, err = a.registerCandidate(ctx, c, candidate, options)
+		approved.Approved, err = machine.Approve(ctx, c, candidate, options.Overrides)
 	}
 	if err != nil {
 		return err
@@ -99,25 +104,6 @@ func (a *app) approveCandidate(ctx context.Context, c *client.Client, name strin
 		return fmt.Errorf("the agent is registered, but not every task was imported; mend the rest, and run `coord agent approve %s --import-tasks`", candidate.Address())
 	}
 	return nil
-}
-
-func (a *app) registerCandidate(ctx context.Context, c *client.Client, candidate discover.Candidate, options approveOptions) (approved approvedAgent, err error) {
-	spec := client.NewAgent{Name: cmp.Or(options.name, candidate.Name), Namespace: cmp.Or(options.namespace, candidate.Namespace)}
-	how := residence.Registration{Client: options.client, Run: options.run, Dir: candidate.Dir}
-	if how.Client == "" && how.Run == "" {
-		how.Client = candidate.Client
-	}
-	if approved.Agent, err = a.register(ctx, c, spec, how); err != nil || candidate.Persona == "" || approved.Client == "" {
-		return approved, err
-	}
-	folder, err := a.folderOf(approved.Agent)
-	if err == nil {
-		approved.Soul, err = folder.Path(residence.SoulFile), folder.Write(residence.SoulFile, candidate.Persona+"\n")
-	}
-	if err != nil {
-		return approved, fmt.Errorf("the agent is registered, but without its persona: %w", err)
-	}
-	return approved, nil
 }
 
 // importTask aims a project's task at the project's agent, whatever target its

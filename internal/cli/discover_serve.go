@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 
 	"github.com/coordigent/coordigent/client"
@@ -12,19 +11,9 @@ import (
 	"github.com/coordigent/coordigent/internal/home"
 )
 
-// checkScanFolders refuses a mistyped --dir before the gateway starts.
-func checkScanFolders(folders []string) error {
-	var errs []error
-	for _, folder := range folders {
-		_, err := discover.Root(folder)
-		errs = append(errs, err)
-	}
-	return errors.Join(errs...)
-}
-
 // scanAtStart logs the candidates in the folders of serve --dir.
-func (a *app) scanAtStart(ctx context.Context, folders []string, settings gateway.Settings, url string, log *slog.Logger) {
-	for _, folder := range folders {
+func (a *app) scanAtStart(ctx context.Context, settings gateway.Settings, url string, log *slog.Logger) {
+	for _, folder := range settings.ScanFolders {
 		switch report, err := a.scanBeside(ctx, folder, settings, url); {
 		case ctx.Err() != nil:
 			return

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,34 +55,31 @@ func (a *app) register(ctx context.Context, c *client.Client, spec client.NewAge
 	if how.Knowledge, err = realFolder("--knowledge", how.Knowledge); err != nil {
 		return agent, err
 	}
+	if how, err = startable(how); err != nil {
+		return agent, err
+	}
+	dir, err := home.Find(a.getenv("COORD_HOME"))
+	if err != nil {
+		return agent, err
+	}
+	return residence.Admit(ctx, c, dir, spec, how)
+}
+
+// startable settles the client that --client and --run mean, and checks the flags together.
+func startable(how residence.Registration) (residence.Registration, error) {
 	if how.Client = strings.ToLower(strings.TrimSpace(how.Client)); how.Run != "" {
 		how.Client = cmp.Or(how.Client, residence.Command)
 	}
-	spec.Dir, spec.Client = how.Dir, how.Client
-	if how.Dir != "" {
-		spec.Branch, spec.Remote = repo.Branch(how.Dir), repo.Remote(how.Dir)
-	}
 	switch {
 	case how.Client == "" && how.Knowledge != "":
-		return agent, usagef("--knowledge needs something to read it; add --client or --run")
+		return how, usagef("--knowledge needs something to read it; add --client or --run")
 	case how.Client == "":
-		return c.CreateAgent(ctx, spec)
+		return how, nil
 	}
 	if err := how.Check(); err != nil {
-		return agent, usageError{err}
+		return how, usageError{err}
 	}
-	if agent, err = c.CreateAgent(ctx, spec); err != nil {
-		return agent, err
-	}
-	folder, err := a.folderOf(agent)
-	if err == nil {
-		err = folder.Register(how)
-	}
-	if err != nil {
-		_, undoErr := c.RemoveAgent(ctx, agent.ID)
-		return client.Agent{}, errors.Join(fmt.Errorf("the agent could not be registered on this machine: %w", err), undoErr)
-	}
-	return agent, nil
+	return how, nil
 }
 
 // realFolder resolves links, since that is how a client names the folder it is in.

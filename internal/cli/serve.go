@@ -33,9 +33,7 @@ COORD_HOME. The log goes to stderr: as text on a terminal, otherwise as JSON.`,
 			if err != nil {
 				return err
 			}
-			if err := checkScanFolders(scanFolders); err != nil {
-				return err
-			}
+			settings.ScanFolders = scanFolders
 			log := a.logger(settings.LogLevel)
 			// The gateway outlasts the runner, which has its runs' ends to report.
 			serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
@@ -45,7 +43,7 @@ COORD_HOME. The log goes to stderr: as text on a terminal, otherwise as JSON.`,
 			if err != nil {
 				return err
 			}
-			go a.scanAtStart(ctx, scanFolders, settings, g.URL(), log)
+			go a.scanAtStart(ctx, settings, g.URL(), log)
 			early()
 			var running sync.WaitGroup
 			running.Go(func() { a.runBeside(ctx, g, settings, log); <-ctx.Done(); stopServing() })
@@ -55,7 +53,7 @@ COORD_HOME. The log goes to stderr: as text on a terminal, otherwise as JSON.`,
 		},
 	}
 	cmd.Flags().StringVar(&envFile, "env-file", "", "read settings from this `FILE`, in place of config.env")
-	cmd.Flags().StringArrayVar(&scanFolders, "dir", nil, "look for agents in this `FOLDER` at start, and log them; may be repeated")
+	cmd.Flags().StringArrayVar(&scanFolders, "dir", nil, "look for agents in this `FOLDER` at start, and let the admin approve them over the API; may be repeated")
 	return cmd
 }
 

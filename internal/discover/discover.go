@@ -1,8 +1,8 @@
 // Package discover finds the project folders on this machine that could each
 // have an agent, and remembers them and which of them a person has denied.
 //
-// It registers nothing. A candidate is approved as the last scan showed it, so a
-// file that changes afterwards cannot move it to another namespace.
+// A scan registers nothing. A candidate is approved as the last scan showed it, so
+// a file that changes afterwards cannot move it to another namespace.
 package discover
 
 import (
@@ -108,11 +108,7 @@ func (m Machine) Scan(ctx context.Context, folder string) (Report, error) {
 		for _, e := range found {
 			report.Candidates = append(report.Candidates, e.Candidate)
 		}
-		for _, denied := range l.Denied {
-			if under(denied, root) || under(root, denied) {
-				report.Denied = append(report.Denied, denied)
-			}
-		}
+		report.Denied = l.denialsAround(root)
 		return nil
 	})
 	if len(found) == 0 {

@@ -38,6 +38,17 @@ func (l *ledger) denialOver(dir string) string {
 	return ""
 }
 
+// denialsAround returns the denied folders that are in a root, or have one in them.
+func (l *ledger) denialsAround(roots ...string) []string {
+	around := []string{}
+	for _, denied := range l.Denied {
+		if slices.ContainsFunc(roots, func(root string) bool { return under(denied, root) || under(root, denied) }) {
+			around = append(around, denied)
+		}
+	}
+	return around
+}
+
 // replace settles the addresses of what a scan of root found, in place, and
 // stores it. An address that a person has seen stays with its folder, so a newly
 // cloned project cannot be approved in another's stead.

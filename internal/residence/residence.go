@@ -2,8 +2,9 @@
 // for each, a folder in COORD_HOME with its registration, its owner's prompt
 // files and its client's session.
 //
-// Only commands on the machine write there. The gateway says when an agent has
-// work and never what to run, so no caller can have a new command or folder run.
+// What is written there comes from the machine: from its commands, or from its
+// scan of a folder. A caller of the gateway can say when an agent has work, but
+// never what to run.
 package residence
 
 import (

@@ -16,6 +16,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/claims"
+	"github.com/coordigent/coordigent/internal/discover"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/runs"
@@ -38,6 +39,7 @@ type Config struct {
 	Runs       *runs.Service
 	Tasks      *tasks.Service
 	TaskFolder *tasks.Folder
+	Discovery  discover.Scope
 	Chat       *adapters.Hub
 	Home       home.Dir
 	PublicURL  string
@@ -80,6 +82,7 @@ func New(config Config) http.Handler {
 	s.clearanceRoutes()
 	s.sessionRoutes()
 	s.agentRoutes()
+	s.discoveryRoutes()
 	s.fileRoutes()
 	s.runRoutes()
 	s.taskRoutes()
