@@ -13,6 +13,7 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
+	var serve bool
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Approve a migration from a simulated phone",
@@ -21,13 +22,23 @@ the phone. It needs no account, no Redis and no network, reads none of your
 settings, and leaves nothing behind.
 
 Replies are read from stdin. The exit status is 0 whatever is decided, or 75 if
-it is interrupted. With --json the story goes to stderr.`,
+it is interrupted. With --json the story goes to stderr.
+
+With --serve it tells no story, but keeps six scripted agents busy on a gateway
+until Ctrl-C, and prints how to open the live view, the website and VS Code on it.`,
 		Example: `coord demo
 echo approved | coord demo
-coord demo pipeline`,
+coord demo pipeline
+coord demo --serve`,
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return playDemo(cmd.Context(), a, demo.Run) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if serve {
+				return a.serveDemo(cmd.Context())
+			}
+			return playDemo(cmd.Context(), a, demo.Run)
+		},
 	}
+	cmd.Flags().BoolVar(&serve, "serve", false, "keep a lively gateway running, to try the views on")
 	cmd.AddCommand(&cobra.Command{
 		Use:   "pipeline",
 		Short: "Watch a task wake one agent, which wakes another, which asks you",
@@ -41,11 +52,16 @@ In all else it is like ` + "`coord demo`.",
 	return cmd
 }
 
-func playDemo[T any](ctx context.Context, a *app, play func(context.Context, demo.Terminal) (T, error)) error {
+// demoContext ends at any signal that would otherwise skip a demo's clean-up.
+func demoContext(ctx context.Context) (context.Context, func()) {
 	signals := catchSignals()
-	defer signals.release()
-	signal.Notify(signals.c, syscall.SIGPIPE) // a closed pipe must not skip the clean-up
+	signal.Notify(signals.c, syscall.SIGPIPE)
 	ctx, stop := signals.until(ctx)
+	return ctx, func() { stop(); signals.release() }
+}
+
+func playDemo[T any](ctx context.Context, a *app, play func(context.Context, demo.Terminal) (T, error)) error {
+	ctx, stop := demoContext(ctx)
 	defer stop()
 	result, err := play(ctx, a.demoTerminal())
 	if err == nil {

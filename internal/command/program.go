@@ -24,7 +24,7 @@ func lookPath(name, dir string) (string, error) {
 			candidates = append(candidates, filepath.Join(folder, name))
 		}
 	}
-	shown := safetext.Mask(quoteWord(name))
+	shown := safetext.Mask(QuoteWord(name))
 	var refusal error
 	for _, candidate := range candidates {
 		path := within(dir, candidate)
@@ -66,12 +66,12 @@ func checkInterpreter(program, dir string) error {
 	if !isScript || len(words) == 0 || runtime.GOOS == "windows" {
 		return nil
 	}
-	name := quoteWord(filepath.Base(program))
+	name := QuoteWord(filepath.Base(program))
 	if len(words) == 1 && bytes.HasSuffix(line, []byte("\r")) {
 		return fmt.Errorf("%s: %w: its #! line ends in CRLF; save it with LF line endings", name, ErrNotExecutable)
 	}
 	if _, err := os.Stat(within(dir, words[0])); err != nil {
-		return fmt.Errorf("%s: its interpreter %s: %w; install that, or correct the #! line", name, quoteWord(words[0]), ErrNotFound)
+		return fmt.Errorf("%s: its interpreter %s: %w; install that, or correct the #! line", name, QuoteWord(words[0]), ErrNotFound)
 	}
 	return nil
 }

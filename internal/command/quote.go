@@ -16,7 +16,7 @@ import (
 func quoteLine(argv []string) string {
 	words := make([]string, len(argv))
 	for i, arg := range argv {
-		words[i] = quoteWord(arg)
+		words[i] = QuoteWord(arg)
 	}
 	if first := words[0]; first == argv[0] && (strings.Contains(first, "=") || syntax.IsKeyword(first)) {
 		words[0] = "'" + first + "'"
@@ -24,7 +24,8 @@ func quoteLine(argv []string) string {
 	return strings.Join(words, " ")
 }
 
-func quoteWord(word string) string {
+// QuoteWord returns a word as bash would read it back.
+func QuoteWord(word string) string {
 	switch {
 	case safetext.Reveal(word) != word:
 		return escapeWord(word)

@@ -171,7 +171,7 @@ func (f *finder) bind(path string) {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
 		}
-		f.err = fmt.Errorf("cannot read %s: %w; an approval covers its content, so make it readable", quoteWord(shown), err)
+		f.err = fmt.Errorf("cannot read %s: %w; an approval covers its content, so make it readable", QuoteWord(shown), err)
 		return
 	}
 	f.scripts = append(f.scripts, Script{Path: shown, SHA256: sum})

@@ -1,7 +1,8 @@
 // Package demo plays stories with no account and no network: a gated migration,
 // and a pipeline of agents that wake. The gateway, the Telegram adapter, the gate
 // and the runner are the real ones; Telegram is the stand-in, and the terminal is
-// the phone.
+// the phone. It also serves a gateway that scripted agents keep busy, on which to
+// try the views.
 package demo
 
 import (

@@ -25,13 +25,29 @@ type stage struct {
 	lines   <-chan string
 }
 
-// onStage sets a stage for play, and leaves nothing of it behind.
-func onStage(ctx context.Context, terminal Terminal, play func(stage) error) (err error) {
+// inScratch lends use a folder, and then deletes it.
+func inScratch(use func(scratch string) error) (err error) {
 	scratch, err := os.MkdirTemp("", "coord-demo-")
 	if err != nil {
 		return fmt.Errorf("cannot make a scratch folder: %w; set TMPDIR to a folder you can write", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	dir, err := filepath.Abs(scratch)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir) // as agents' folders are named
+	}
+	if err != nil {
+		return err
+	}
+	return use(dir)
+}
+
+// onStage sets a stage for play, and leaves nothing of it behind.
+func onStage(ctx context.Context, terminal Terminal, play func(stage) error) error {
+	return inScratch(func(scratch string) error { return playIn(ctx, scratch, terminal, play) })
+}
+
+func playIn(ctx context.Context, scratch string, terminal Terminal, play func(stage) error) (err error) {
 	telegram, err := telegramsim.New(telegramsim.Options{})
 	if err != nil {
 		return err
