@@ -19,8 +19,10 @@ import (
 // connect finds the gateway: where the settings say, or else that of the login, or
 // else on this machine.
 func (a *app) connect() (*client.Client, error) {
-	return a.connectWith(func(l home.Login) string { return cmp.Or(l.Own.Token, l.Machine.Token) })
+	return a.connectWith(ownToken)
 }
+
+func ownToken(l home.Login) string { return cmp.Or(l.Own.Token, l.Machine.Token) }
 
 // connectAsMachine is connect for what serves agents, and so must outlast a logout.
 func (a *app) connectAsMachine() (*client.Client, error) {
@@ -28,9 +30,25 @@ func (a *app) connectAsMachine() (*client.Client, error) {
 }
 
 func (a *app) connectWith(tokenOf func(home.Login) string) (*client.Client, error) {
-	env, err := home.Load(a.environ, "")
+	config, err := a.locate(tokenOf)
 	if err != nil {
 		return nil, err
+	}
+	return a.newClient(config)
+}
+
+func (a *app) newClient(config client.Config) (*client.Client, error) {
+	c, err := client.New(config)
+	if err != nil {
+		return nil, fmt.Errorf("%w (COORD_URL, COORD_TOKEN)", err)
+	}
+	return c.As(a.as), nil
+}
+
+func (a *app) locate(tokenOf func(home.Login) string) (client.Config, error) {
+	env, err := home.Load(a.environ, "")
+	if err != nil {
+		return client.Config{}, err
 	}
 	config := client.Config{
 		URL: env.Values["COORD_URL"], Token: env.Values["COORD_TOKEN"],
@@ -39,7 +57,7 @@ func (a *app) connectWith(tokenOf func(home.Login) string) (*client.Client, erro
 	if config.URL == "" || config.Token == "" {
 		login, err := env.Dir.Login()
 		if err != nil {
-			return nil, err
+			return client.Config{}, err
 		}
 		if config.URL = cmp.Or(config.URL, login.URL); sameURL(config.URL, login.URL) {
 			config.Token = cmp.Or(config.Token, tokenOf(login))
@@ -47,23 +65,19 @@ func (a *app) connectWith(tokenOf func(home.Login) string) (*client.Client, erro
 	}
 	local, err := localURL(env)
 	if err != nil {
-		return nil, err
+		return client.Config{}, err
 	}
 	config.URL = cmp.Or(config.URL, local)
 	if config.Token == "" {
 		if config.URL != local && !isLoopback(config.URL) {
-			return nil, errors.New("COORD_URL names another machine, which must not get this one's token; run `coord login`, or set COORD_TOKEN too")
+			return client.Config{}, errors.New("COORD_URL names another machine, which must not get this one's token; run `coord login`, or set COORD_TOKEN too")
 		}
 		stored, err := env.Dir.Read(home.TokenFile)
 		if config.Token = cmp.Or(env.Values["COORD_ADMIN_TOKEN"], stored); err != nil && config.Token == "" {
-			return nil, fmt.Errorf("cannot read the gateway's token: %w; set COORD_TOKEN", err)
+			return client.Config{}, fmt.Errorf("cannot read the gateway's token: %w; set COORD_TOKEN", err)
 		}
 	}
-	c, err := client.New(config)
-	if err != nil {
-		return nil, fmt.Errorf("%w (COORD_URL, COORD_TOKEN)", err)
-	}
-	return c.As(a.as), nil
+	return config, nil
 }
 
 // localURL is where this machine's gateway is, or would be.

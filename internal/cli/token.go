@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,6 +34,7 @@ coord token --agent api`,
 	cmd.Flags().StringVar(&want.Machine, "machine", "", "make it for the hooks and runner of the machine of this `NAME`")
 	cmd.MarkFlagsMutuallyExclusive("agent", "person", "machine")
 	cmd.AddCommand(
+		a.tokenCurrentCommand(),
 		&cobra.Command{
 			Use: "list", Short: "List tokens", Args: takes(0, 0),
 			RunE: a.calling(func(ctx context.Context, c *client.Client, _ []string) error {
@@ -60,4 +63,30 @@ coord token --agent api`,
 		},
 	)
 	return cmd
+}
+
+// tokenCurrentCommand lets an editor find the gateway by the same rule as every
+// command. It is under "token" so that a policy which denies that denies this.
+func (a *app) tokenCurrentCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "current", Short: "Print the gateway's URL and the token that coord uses, as JSON", Args: takes(0, 0),
+		Long: "Print the gateway's URL and the token that coord uses, as JSON, for a program such as an editor.\nIt makes no token and no call. An agent's shell is refused.",
+		RunE: func(*cobra.Command, []string) error {
+			config, err := a.locate(ownToken)
+			if err != nil {
+				return err
+			}
+			if config.Agent != "" || config.Shell != "" {
+				return errors.New("this was started from an agent's shell, or with COORD_AGENT, and so gets no person's token; start it from your own terminal")
+			}
+			c, err := a.newClient(config)
+			if err != nil {
+				return err
+			}
+			return a.printJSON(struct {
+				URL   string `json:"url"`
+				Token string `json:"token"`
+			}{c.URL(), strings.TrimSpace(config.Token)})
+		},
+	}
 }
