@@ -1,7 +1,8 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint
+VSCODE := editors/vscode
 
-.PHONY: build release test test-clients lint bench chaos chaos-short chaos-mutants redis-server
+.PHONY: build release test test-clients test-vscode test-vscode-live vscode vsix lint bench chaos chaos-short chaos-mutants redis-server
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -12,7 +13,7 @@ release:
 
 # REQUIRE_REDIS=1 fails the tests that would otherwise skip. Most tests wait on a
 # chat's pace and not on a processor, so more run at once than there are cores.
-test: redis-server
+test: redis-server test-vscode
 	REQUIRE_REDIS=1 go test -race -parallel 12 -timeout 14m ./...
 
 # These tests have no network, so `go list` fetches what they need to build coord.
@@ -20,6 +21,25 @@ test-clients:
 	@sh scripts/need-clients.sh
 	@go list -deps ./cmd/coord >/dev/null
 	go test -tags clients -race -count 1 -parallel 3 -timeout 12m ./e2e/clients/
+
+test-vscode: vscode build
+	cd $(VSCODE) && npm test
+
+# Needs code-server and chromium on PATH, or in CODE_SERVER and CHROMIUM.
+test-vscode-live: vsix build
+	cd $(VSCODE) && npm run test:live
+
+vsix: vscode
+	mkdir -p dist && cp LICENSE $(VSCODE)/
+	cd $(VSCODE) && npm run package -- --out "$(CURDIR)/dist/coordigent.vsix"
+
+# Compiling the extension is also its type check.
+vscode: $(VSCODE)/node_modules/.package-lock.json
+	cd $(VSCODE) && rm -rf out && npm run build
+
+$(VSCODE)/node_modules/.package-lock.json: $(VSCODE)/package-lock.json
+	@command -v npm >/dev/null || { echo "The VS Code extension needs Node.js 20 or later, with npm." >&2; exit 1; }
+	cd $(VSCODE) && npm ci --no-audit --no-fund
 
 lint: $(LINT)-$(LINT_VERSION).installed
 	go vet -tags clients,chaos ./...
