@@ -25,10 +25,20 @@ async function openEditor(machine: Machine, workspace: string): Promise<Page> {
   const [server, browserPath] = [program("code-server", "CODE_SERVER"), program("chromium", "CHROMIUM")];
   const data = join(machine.dir, "editor");
   const folders = ["--user-data-dir", data, "--extensions-dir", join(data, "extensions")];
+  // code-server may have a newer Node.js beside it, and need that one.
+  const path = [dirname(server), machine.env.PATH].join(delimiter);
   // An empty gallery keeps the editor from asking a marketplace for updates.
-  const env = { ...machine.env, PATH: [dirname(coord), machine.env.PATH].join(delimiter), EXTENSIONS_GALLERY: "{}" };
-  const settings = { "workbench.startupEditor": "none", "telemetry.telemetryLevel": "off", "chat.disableAIFeatures": true, "coordigent.oldMailMinutes": 0 };
+  const env = { ...machine.env, PATH: path, EXTENSIONS_GALLERY: "{}" };
+  const settings = {
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "telemetry.telemetryLevel": "off",
+    "remote.autoForwardPorts": false,
+    "chat.disableAIFeatures": true,
+    "coordigent.oldMailMinutes": 0,
+  };
   writeFile(join(data, "User", "settings.json"), JSON.stringify(settings));
+  writeFile(join(data, "Machine", "settings.json"), JSON.stringify({ "coordigent.path": coord }));
   execFileSync(server, [...folders, "--install-extension", join(repository, "dist", "coordigent.vsix")], { env });
 
   const address = `127.0.0.1:${await freePort()}`;
@@ -41,7 +51,7 @@ async function openEditor(machine: Machine, workspace: string): Promise<Page> {
   const browser = await chromium.launch({ executablePath: browserPath, args: ["--disable-gpu", "--disable-quic"] });
   machine.defer(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(40_000);
   await page.goto(`http://${address}/?folder=${encodeURIComponent(workspace)}`);
   return page;
 }
@@ -78,8 +88,11 @@ test("in the editor", async (t) => {
     await frame.locator("#approve:enabled").waitFor();
     return frame;
   };
+  // Each step builds on the last, so those after a failure are skipped.
+  let broken = false;
   const step = (name: string, body: () => Promise<void>) =>
-    t.test(name, async () => {
+    t.test(name, { skip: broken }, async () => {
+      broken = true;
       await body().catch(async (error: unknown) => {
         await shot(`failed ${name}`);
         throw error;
@@ -87,6 +100,7 @@ test("in the editor", async (t) => {
       await run("View: Close All Editors");
       await page.locator("iframe.webview").waitFor({ state: "detached" });
       await run("Notifications: Clear All Notifications");
+      broken = false;
     });
 
   await step("with no gateway, it says how to start one", async () => {
