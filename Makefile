@@ -22,11 +22,13 @@ test-clients:
 	@go list -deps ./cmd/coord >/dev/null
 	go test -tags clients -race -count 1 -parallel 3 -timeout 12m ./e2e/clients/
 
-test-vscode: vscode build
+test-vscode: vscode
+	go build -o $(VSCODE)/out/coord ./cmd/coord
 	cd $(VSCODE) && npm test
 
 # Needs code-server and chromium on PATH, or in CODE_SERVER and CHROMIUM.
-test-vscode-live: vsix build
+test-vscode-live: vsix
+	go build -o $(VSCODE)/out/coord ./cmd/coord
 	cd $(VSCODE) && npm run test:live
 
 vsix: vscode

@@ -26,10 +26,14 @@ test("requests come and go, oldest first, and only for whom they await", async (
   assert.deepEqual(needs(mine), ["First", "Joint"]);
   assert.equal(see(mine).status.text, "$(bell-dot) 2 need you");
 
+  const onlyHis = await machine.request("--title", "His", "--approvers", "bob");
+  await until("I see that it is pending", async () => (await live(mine)).pending.has(onlyHis.id));
+  assert.deepEqual(needs(mine), ["First", "Joint"]);
+
   await machine.run("approve", joint.id);
   await machine.run("approval", "cancel", first.id);
   await until("nothing awaits me", () => needs(mine).length === 0);
-  assert.equal(see(mine).needs.message, "Nothing needs you. Others have 1 request to decide.");
+  assert.equal(see(mine).needs.message, "Nothing needs you. Others have 2 requests to decide.");
   await until("bob sees my vote", () => see(his).needs.rows.some(({ id, description }) => id === joint.id && description.includes("1 of 2")));
   assert.deepEqual(announced, ["Joint"]);
 });
@@ -95,7 +99,7 @@ test("a person who is removed is told to log in, and never shown the token", asy
   assert.ok(!JSON.stringify(see(follower)).includes(token));
 });
 
-test("where only chat decides, the view says so", async (t) => {
+test("an identity that may not decide is told what to do", async (t) => {
   const machine = await Machine.create(t);
   await machine.serve();
   await machine.request("--title", "Ship");

@@ -15,7 +15,7 @@ import { Follower, type Live } from "../src/core/follower";
 import type { Approval } from "../src/core/wire";
 
 export const repository = resolve(__dirname, "../../../..");
-export const coord = join(repository, "bin", "coord");
+export const coord = resolve(__dirname, "../coord");
 
 /** Waits until look gives something, and returns that. */
 export async function until<T>(what: string, look: () => T | Promise<T>): Promise<Exclude<NonNullable<T>, false>> {

@@ -59,7 +59,7 @@ test("no field adds a tag or an attribute to the review page", () => {
 test("the review page has all of a long action, above its buttons", () => {
   const action = `ls${"\n".repeat(300)}${"x".repeat(20_000)}; rm -r data`;
   const html = page({ ...request("plain"), action });
-  assert.ok(html.includes(`301 lines</small></h2><pre><code>${action}</code>`));
+  assert.equal(/301 lines.*?<pre>(.*?)<\/pre>/s.exec(html)?.[1]?.replace(/<\/?code>/g, ""), action);
   assert.ok(html.indexOf("rm -r data") < html.indexOf('id="approve"'));
   assert.doesNotMatch(html, /hidden characters/);
   assert.match(page({ ...request("plain"), action: "ls\u200B" }), /ls‹U\+200B›.*hidden characters/);

@@ -18,6 +18,9 @@ export class Unavailable extends Error {}
 
 const callTimeoutMs = 15_000;
 
+/** These codes add nothing to "does not answer". Others, such as a certificate's, do. */
+const plainlyDown = ["ECONNREFUSED", "ECONNRESET", "UND_ERR_SOCKET"];
+
 /** Calls one gateway as one person. */
 export class Api {
   readonly url: string;
@@ -129,7 +132,8 @@ export class Api {
     if (error instanceof Refusal || error instanceof Unavailable) {
       return error;
     }
-    return this.#silence((error as { cause?: { code?: string } } | undefined)?.cause?.code);
+    const code = (error as { cause?: { code?: string } } | undefined)?.cause?.code ?? "";
+    return this.#silence(plainlyDown.includes(code) ? "" : code);
   }
 
   #silence(code?: string): Unavailable {

@@ -14,6 +14,11 @@ export interface Live {
   pending: Map<string, Approval>;
 }
 
+/** Reports whether a request is pending, and this person may vote on it and has not. */
+export function awaits(request: Approval | undefined, live: Live): boolean {
+  return request?.awaiting.includes(live.me.person) ?? false;
+}
+
 /** Without a stream there are no lists: an old one would pass for the present. */
 export type State = Live | { kind: "connecting" } | { kind: "offline" | "signed-out"; advice: string };
 
@@ -31,7 +36,7 @@ const mostSingleReads = 10;
 
 interface Signals {
   state: [];
-  /** A request has changed. It is new if it was not among the pending before. */
+  /** A request has changed. It is new if it has just come to await this person, as it also can by escalation. */
   request: [request: Approval, isNew: boolean];
 }
 
@@ -96,7 +101,7 @@ export class Follower extends EventEmitter<Signals> {
         keepAgent(live, agent);
       }
       if (approval && !stop.aborted) {
-        const isNew = approval.status === "pending" && !live.pending.has(approval.id);
+        const isNew = awaits(approval, live) && !awaits(live.pending.get(approval.id), live);
         keep(live.pending, approval, approval.status === "pending");
         touched.add(approval.agent_id);
         this.emit("request", approval, isNew);

@@ -1,4 +1,4 @@
-import type { Live, State } from "./follower";
+import { awaits, type Live, type State } from "./follower";
 import { count, label, span } from "./text";
 import type { Agent, Approval } from "./wire";
 
@@ -47,10 +47,6 @@ export function overview(state: State, now: number, oldMailMs: number): Overview
       tooltip: label(`Coordigent: ${count(requests.length, "request")}, ${count(stalled.length, "idle agent")} with old mail. You are ${state.me.person} at ${state.api.url}`),
     },
   };
-}
-
-export function awaits(request: Approval, live: Live): boolean {
-  return request.awaiting.includes(live.me.person);
 }
 
 /** Oldest first, so that a new request never moves a row from under the pointer. */

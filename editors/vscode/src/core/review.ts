@@ -1,7 +1,7 @@
 // The page on which a request is read and decided.
 
-import type { State } from "./follower";
-import { awaits, readOnlyAdvice } from "./overview";
+import { awaits, type State } from "./follower";
+import { readOnlyAdvice } from "./overview";
 import { count, prose, reveal } from "./text";
 import type { Approval } from "./wire";
 
@@ -55,7 +55,7 @@ ${fact("Deadline", new Date(request.expires_at).toLocaleString(undefined, { date
 </dl>
 ${request.question && request.action === request.title ? [] : exact(request.question ? "Question" : "Action", request.action)}
 ${exact("Folder", request.dir)}
-${exact("Scripts", request.scripts?.map(({ path, sha256 }) => `${path}\n  sha256 ${sha256}`).join("\n"))}
+${exact("Scripts", request.scripts?.map(({ path, sha256 }) => `${path} (sha256 ${sha256})`).join("\n"))}
 <fieldset id="form" disabled>
 ${(request.choices ?? []).map((choice) => html`<button class="choice" data-choice="${choice}">${reveal(choice)}</button>`)}
 <label for="note">${request.question ? "Your answer" : "Note to the agent (optional)"}</label>
@@ -74,16 +74,16 @@ function fact(name: string, value: string | undefined): Html[] {
   return value ? [html`<dt>${name}</dt><dd>${prose(value)}</dd>`] : [];
 }
 
+/** Each line is an element, so that the style can tell a new line from a wrapped one. */
 function exact(name: string, value: string | undefined): Html[] {
   if (!value) {
     return [];
   }
   const shown = reveal(value);
-  const lines = value.split("\n").length;
-  const size = name === "Action" && lines > 1 ? [html` <small>${count(lines, "line")}</small>`] : [];
+  const lines = shown.split("\n").map((line) => html`<code>${line}</code>`);
+  const size = lines.length > 1 ? [html` <small>${count(lines.length, "line")}</small>`] : [];
   const warning = shown === value ? [] : [html`<p class="warning">This has hidden characters, each shown as ‹U+…›.</p>`];
-  // The parser drops a newline that follows <pre>, but not one that follows <code>.
-  return [html`<h2>${name}${size}</h2><pre><code>${shown}</code></pre>${warning}`];
+  return [html`<h2>${name}${size}</h2><pre>${lines}</pre>${warning}`];
 }
 
 class Html {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { decide } from "../core/decide";
 import type { Follower, Live } from "../core/follower";
-import { awaits, type Overview, readOnlyAdvice, type Row } from "../core/overview";
+import { type Overview, readOnlyAdvice, type Row } from "../core/overview";
 import { label, messageOf } from "../core/text";
 import type { Approval } from "../core/wire";
 import type { Reviews } from "./reviews";
@@ -34,12 +34,8 @@ export class Commands {
     );
   }
 
-  /** Offers to review a request that has just arrived, if it is for this person. */
+  /** Offers to review a request that has just arrived. */
   async announce(request: Approval): Promise<void> {
-    const { state } = this.follower;
-    if (state.kind !== "live" || !awaits(request, state)) {
-      return;
-    }
     if (await vscode.window.showInformationMessage(label(`${request.agent} asks: ${request.title}`), "Review")) {
       await vscode.commands.executeCommand("coordigent.approve", { id: request.id });
     }
