@@ -66,16 +66,16 @@ func (c *Client) ReleaseFiles(ctx context.Context, paths ...string) (List[FileCl
 type FileEdit struct {
 	Paths []string `json:"paths" maxItems:"500" nullable:"false" doc:"From the top of the repository"`
 	Repo  string   `json:"repo,omitempty" maxLength:"200" doc:"Its name, to tell apart the repositories of one namespace"`
-	InUse string   `json:"in_use,omitempty" enum:"warn,stop,ask,deny" doc:"What to do if another agent holds one. The gateway's policy may be stricter"`
+	InUse string   `json:"in_use,omitempty" enum:"warn,ask,deny" doc:"What to do if another agent holds one. The gateway's policy may be stricter"`
 
 	Held    bool `json:"held,omitempty" doc:"The call waits for an approval in any case, so it claims nothing yet"`
 	Cleared bool `json:"cleared,omitempty" doc:"The call has had its approvals, and goes ahead"`
 }
 
-// FileConflict says that other agents hold files of a FileEdit.
+// FileConflict holds back a FileEdit, since other agents hold files of it.
 type FileConflict struct {
-	Action string `json:"action" enum:"warn,stop,ask,deny" doc:"Only with warn may the call go ahead at once"`
+	Action string `json:"action" enum:"warn,ask,deny" doc:"What lets the call go ahead: a second try, an approval, or nothing"`
 	Text   string `json:"text" doc:"Markdown: who holds what, and what the agent can do"`
 	// Warning waits in the agent's inbox until MarkDelivered.
-	Warning *Message `json:"warning,omitempty" doc:"The same as a message, unless the agent has had it before"`
+	Warning *Message `json:"warning,omitempty" doc:"Who holds what, as a message, unless the agent has had that before"`
 }

@@ -80,14 +80,13 @@ func TestTheSecondToEditAFileIsWarnedOnce(t *testing.T) {
 		first, second := hookBegin(g, "claude"), inWorktree(g, "codex", "retries")
 		first.states("Read `timeouts` from <b>env</b>")
 		first.edit(filesConfig).silent()
-		for i := range 4 {
-			second.tell(fmt.Sprint("earlier mail ", i))
-		}
+		second.tell("earlier mail")
 
-		warning := second.edit("README.md", filesConfig).is("", "`src/config.ts` is in use by `"+first.agent.Name, "alice's", "`fix-cart`",
-			"`Read 'timeouts' from ‹b>env‹/b>`", "since", "coord msg shop/"+first.agent.Name, "earlier mail 0", "earlier mail 1", "2 more waiting")
+		warning := second.edit("README.md", filesConfig).is("deny", "`src/config.ts` is in use by `"+first.agent.Name, "alice's", "`fix-cart`",
+			"`Read 'timeouts' from ‹b>env‹/b>`", "since", "coord msg shop/"+first.agent.Name, "make it again")
 		hookLacks(t, warning.text, "README.md")
-		hookLacks(t, second.edit(filesConfig).is("", "earlier mail 3").text, "in use")
+		second.holds()
+		hookLacks(t, second.edit("README.md", filesConfig).is("", "earlier mail").text, "in use")
 		second.edit(filesConfig).silent()
 		first.edit(filesConfig).is("", second.agent.Name, "`retries`", "is about to edit `src/config.ts`, which you hold")
 		first.edit(filesConfig).silent()
@@ -101,11 +100,11 @@ func TestTheSecondToEditAFileIsWarnedOnce(t *testing.T) {
 	})
 }
 
-func TestAClientThatTakesNoWordsBeforeACallIsStoppedOnce(t *testing.T) {
+func TestEveryClientsEditIsHeldBackOnce(t *testing.T) {
 	t.Parallel()
 	g := hookGateway(t, rig.Options{})
 	first := hookBegin(g, "claude")
-	for _, name := range []string{"gemini", "cursor", "kiro"} {
+	for _, name := range []string{"claude", "codex", "gemini", "cursor", "kiro"} {
 		file := "src/" + name + ".ts"
 		first.edit(file)
 		second := inWorktree(g, name, name)
@@ -115,6 +114,18 @@ func TestAClientThatTakesNoWordsBeforeACallIsStoppedOnce(t *testing.T) {
 		second.holds(file)
 		relayEqual(t, "mail still waiting", second.now().Waiting, 0)
 	}
+}
+
+func TestASubagentsParentHearsOfTheFileToo(t *testing.T) {
+	t.Parallel()
+	g := hookGateway(t, rig.Options{})
+	first, second := hookBegin(g, "claude"), inWorktree(g, "claude", "retries")
+	first.edit(filesConfig).silent()
+	call := second.editing(filesConfig)
+	call["agent_id"] = "a1b2"
+	second.fire("PreToolUse", call).is("deny", "is in use by")
+	second.fire("PreToolUse", call).silent()
+	hookLacks(t, second.try("ls").answer().is("", "is in use by").text, "held back")
 }
 
 func TestThePolicyTurnsAWarningIntoMore(t *testing.T) {
@@ -127,11 +138,6 @@ func TestThePolicyTurnsAWarningIntoMore(t *testing.T) {
 		first.edit(filesConfig).silent()
 		return first, second
 	}
-	t.Run("stop", func(t *testing.T) {
-		_, second := begin(t, "stop")
-		second.edit(filesConfig).is("deny", "make it again")
-		second.edit(filesConfig).silent()
-	})
 	t.Run("deny", func(t *testing.T) {
 		first, second := begin(t, "Deny")
 		second.edit(filesConfig).is("deny", first.agent.Name, "refuses the edit")
@@ -154,7 +160,7 @@ func TestThePolicyTurnsAWarningIntoMore(t *testing.T) {
 			second.Run(verb, card.ID)
 			held.answer().is(strings.Replace(verb, "approve", "allow", 1))
 		}
-		hookLacks(t, second.edit(filesConfig).is("").text, "not run")
+		hookLacks(t, second.edit(filesConfig).is("", "is in use by").text, "needs a person")
 		second.holds(filesConfig)
 	})
 	t.Run("a repository cannot loosen it", func(t *testing.T) {
@@ -162,7 +168,7 @@ func TestThePolicyTurnsAWarningIntoMore(t *testing.T) {
 		setPolicy(second.Shell, "files_in_use: deny\nrules: []\n")
 		second.edit(filesConfig).is("deny", "refuses the edit")
 		second.Write(".coordigent/policy.yaml", "files_in_use: block\n")
-		second.Fail(1, []string{"policy", "test", "ls"}, "line 1", "warn, stop, ask or deny")
+		second.Fail(1, []string{"policy", "test", "ls"}, "line 1", "warn, ask or deny")
 	})
 }
 
@@ -218,8 +224,9 @@ func TestFilesAreClaimedByHand(t *testing.T) {
 	s := inWorktree(g, "claude", "retries")
 	s.edit("db/migrations/README.md").silent()
 	s.edit("app/i/page.tsx").silent()
-	s.edit("db/migrations/007.sql").is("", "It has claimed `db/migrations/*.sql`", "`renumbering`")
-	s.edit("app/[id]/page.tsx").is("", "It has claimed `app/[id]`")
+	s.edit("db/migrations/007.sql").is("deny", "It has claimed `db/migrations/*.sql`", "`renumbering`")
+	s.edit("db/migrations/007.sql").silent()
+	s.edit("app/[id]/page.tsx").is("deny", "It has claimed `app/[id]`")
 	relayHas(t, g.Run("files", "db/migrations/007.sql"), "db/migrations/*.sql", "shop/db", "db/migrations/007.sql", s.agent.Name)
 	relayHas(t, g.Run("files", "claim", "--as", "db", "app/**"), "Others hold", "app/i/page.tsx")
 	relayEqual(t, "what another namespace sees", len(rig.JSON[client.List[client.FileClaim]](g.Shell, "files", "--as", "far").Items), 0)
@@ -257,9 +264,10 @@ func TestTwoAgentsWithOneJobGetOneNote(t *testing.T) {
 		c, d := inWorktree(g, "codex", "one"), inWorktree(g, "codex", "two")
 		c.states("Add retries to the webhook sender")
 		c.edit("a.go", "b.go", "c.go", "d.go").silent()
-		hookLacks(t, d.edit("a.go", "b.go").text, subject)
-		d.edit("c.go").is("", "most of their files are the same (3)")
-		d.edit("d.go")
+		d.edit("a.go", "b.go", "c.go", "d.go").is("deny")
+		d.edit("a.go", "b.go").silent()
+		d.edit("c.go")
+		d.edit("d.go").is("", "most of their files are the same (3)")
 		relayEqual(t, "notes", c.notices(subject), 1)
 	})
 }

@@ -31,11 +31,11 @@ type Edit struct {
 	Held, Cleared bool
 }
 
-// Conflict is what stands between an agent and its edit. It is zero if nothing does.
+// Conflict is what holds an edit back. Its Action is empty if nothing does.
 type Conflict struct {
 	Action policy.InUse
 	Text   string // who holds what, and what the agent can do
-	// Warning has the same words, and is zero if the agent has had them before.
+	// Warning says who holds what, and is zero if the agent has been told before.
 	Warning relay.Message
 }
 
@@ -67,19 +67,16 @@ func (s *Service) BeforeEdit(tx *store.Tx, editor relay.Agent, e Edit) Conflict 
 	news := slices.DeleteFunc(slices.Clone(clashes), func(c clash) bool { return told.Has(tx, c.mark(editor.ID)) })
 	var conflict Conflict
 	switch {
-	case e.Cleared && len(news) > 0:
-		conflict = Conflict{Action: policy.WarnInUse, Text: warning(tx, news, policy.WarnInUse)}
 	case e.Cleared:
 	case e.InUse.Insists() && len(clashes) > 0:
-		conflict = Conflict{Action: e.InUse, Text: warning(tx, clashes, e.InUse)}
+		conflict = Conflict{Action: e.InUse, Text: whoHolds(tx, clashes) + consequence(e.InUse)}
 	case len(news) > 0:
-		action := e.InUse.Stricter(policy.WarnInUse)
-		conflict = Conflict{Action: action, Text: warning(tx, news, action)}
+		conflict = Conflict{Action: policy.WarnInUse, Text: whoHolds(tx, news) + consequence(policy.WarnInUse)}
 	}
 	if len(news) > 0 {
-		conflict.Warning = s.tell(tx, editor, conflict, news)
+		conflict.Warning = s.tell(tx, editor, conflict.Action, news)
 	}
-	if e.Cleared || !e.Held && (conflict.Action == "" || conflict.Action == policy.WarnInUse) {
+	if e.Cleared || !e.Held && conflict.Action == "" {
 		s.take(tx, editor, e, files, clashes)
 	}
 	return conflict
@@ -127,17 +124,19 @@ func byHolder(tx *store.Tx, clashes []clash) (holders []relay.Agent, theirs map[
 	return holders, theirs
 }
 
-// tell writes to the editor and to each holder, on one thread.
-func (s *Service) tell(tx *store.Tx, editor relay.Agent, conflict Conflict, news []clash) relay.Message {
+// tell writes to the editor and to each holder, on one thread. The editor's message
+// says nothing of what became of its edit: if it is read as mail, the edit may have
+// been approved since, or gone ahead without an answer.
+func (s *Service) tell(tx *store.Tx, editor relay.Agent, action policy.InUse, news []clash) relay.Message {
 	for _, c := range news {
 		told.Put(tx, c.mark(editor.ID), true)
 		timers.Forget(tx, told.Key(c.mark(editor.ID)), toldLife)
 	}
-	m := s.relay.Advise(tx, relay.Advice{To: []relay.Agent{editor}, Subject: subject(news), Text: conflict.Text})
+	m := s.relay.Advise(tx, relay.Advice{To: []relay.Agent{editor}, Subject: subject(news), Text: whoHolds(tx, news) + advice})
 	holders, theirs := byHolder(tx, news)
 	for _, holder := range holders {
 		clashes := theirs[holder.ID]
-		s.relay.Advise(tx, relay.Advice{Thread: m.Thread, To: []relay.Agent{holder}, Subject: subject(clashes), Text: headsUp(editor, clashes, conflict.Action)})
+		s.relay.Advise(tx, relay.Advice{Thread: m.Thread, To: []relay.Agent{holder}, Subject: subject(clashes), Text: headsUp(editor, clashes, action)})
 	}
 	return m
 }

@@ -23,8 +23,8 @@ func subject(clashes []clash) string {
 	return text
 }
 
-// warning is what the editor is told.
-func warning(tx *store.Tx, clashes []clash, action policy.InUse) string {
+// whoHolds is what the editor is told: a paragraph for each holder.
+func whoHolds(tx *store.Tx, clashes []clash) string {
 	holders, theirs := byHolder(tx, clashes)
 	var out strings.Builder
 	for _, holder := range holders[:min(len(holders), maxHolders)] {
@@ -41,17 +41,21 @@ func warning(tx *store.Tx, clashes []clash, action policy.InUse) string {
 	if more := len(holders) - maxHolders; more > 0 {
 		fmt.Fprintf(&out, "`coord files` lists the other holders (%d).\n\n", more)
 	}
-	switch action {
-	case policy.StopInUse:
-		out.WriteString("Your edit was held back this once, so that you read this first. To go ahead, make it again.")
-	case policy.AskInUse:
-		out.WriteString("The edit needs a person's approval while that claim lasts.")
-	case policy.DenyInUse:
-		out.WriteString("The policy refuses the edit while that claim lasts. Ask the holder to release it, or do other work first.")
-	default:
-		out.WriteString("Your edit is not held back. Agree who changes what, or expect a conflict.")
-	}
 	return out.String()
+}
+
+const advice = "Agree who changes what, or expect a conflict."
+
+// consequence says why an edit was held back, and how to go on.
+func consequence(action policy.InUse) string {
+	switch action {
+	case policy.AskInUse:
+		return "The edit needs a person's approval while that claim lasts."
+	case policy.DenyInUse:
+		return "The policy refuses the edit while that claim lasts. Ask the holder to release it, or do other work first."
+	default:
+		return advice + " Your edit was held back this once, so that you read this first. To go ahead, make it again."
+	}
 }
 
 // headsUp is what a holder is told.

@@ -3,7 +3,6 @@ package hooks
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/policy"
@@ -17,9 +16,6 @@ const maxEdited = 500 // the most files of one call that the gateway takes
 func (h *hook) fileEdit(inUse policy.InUse) *client.FileEdit {
 	if h.tool.Kind != policy.Edit {
 		return nil
-	}
-	if !slices.Contains(h.dialect.chances, beforeTool) { // only a refusal reaches its agent in time
-		inUse = inUse.Stricter(policy.StopInUse)
 	}
 	edit := &client.FileEdit{InUse: string(inUse)}
 	_, inRepo := repo.Top(h.project)
@@ -47,39 +43,19 @@ func (h *hook) fileEdit(inUse policy.InUse) *client.FileEdit {
 // mustKnowHolders reports whether the call may not run without the gateway's word.
 func (h *hook) mustKnowHolders() bool { return h.edit != nil && policy.InUse(h.edit.InUse).Insists() }
 
-// warned is the outcome of an edit of files that others hold. Unless they only call
-// for a warning, it is a refusal.
-func (h *hook) warned(a *agent) outcome {
+// heldBack refuses an edit of files that others hold.
+func (h *hook) heldBack(a *agent) outcome {
 	conflict := a.Conflict
-	if policy.InUse(conflict.Action) != policy.WarnInUse {
-		o := refuse("This call was not run. %s", quote(conflict.Text))
-		if o.given = a.acknowledge; policy.InUse(conflict.Action) == policy.AskInUse {
-			o.ask = conflict.Text
+	o := refuse("This call was not run. %s", quote(conflict.Text))
+	if policy.InUse(conflict.Action) == policy.AskInUse {
+		o.ask = conflict.Text
+	}
+	if conflict.Warning != nil && !h.subagent { // a subagent's parent still gets it as mail
+		o.given = func(ctx context.Context) {
+			_, _ = a.gateway.MarkDelivered(ctx, a.AgentID, conflict.Warning.MessageID) // or it comes again as mail
 		}
-		return o
 	}
-	if h.subagent || conflict.Warning == nil { // a subagent's parent gets the message
-		return outcome{answer: answer{text: quote(conflict.Text)}}
-	}
-	return outcome{agent: a, mail: func(ctx context.Context) (client.Mail, error) {
-		mail, _ := a.gateway.Mail(ctx) // the warning goes without it too
-		return withFirst(mail, *conflict.Warning), nil
-	}}
-}
-
-// acknowledge records that the agent has had the words of its warning.
-func (a *agent) acknowledge(ctx context.Context) {
-	if warning := a.Conflict.Warning; warning != nil {
-		_, _ = a.gateway.MarkDelivered(ctx, a.AgentID, warning.MessageID) // or it comes again as mail
-	}
-}
-
-// withFirst moves a waiting message to the front of the mail.
-func withFirst(mail client.Mail, first client.Message) client.Mail {
-	waiting := len(mail.Messages) + mail.More
-	rest := slices.DeleteFunc(mail.Messages, func(m client.Message) bool { return m.MessageID == first.MessageID })
-	given := append([]client.Message{first}, rest[:min(len(rest), maxMail-1)]...)
-	return client.Mail{Messages: given, More: max(0, waiting-len(given))}
+	return o
 }
 
 // askThenClaim is askByRule, after which an edit that is cleared claims its files.

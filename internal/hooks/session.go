@@ -55,7 +55,7 @@ func (h *hook) step(ctx context.Context) outcome {
 	case h.moment == start:
 		return outcome{answer: answer{text: greeting(a.Session)}}
 	case a.Conflict != nil:
-		return h.warned(a)
+		return h.heldBack(a)
 	case len(a.Mail.Messages) > 0:
 		return outcome{agent: a, mail: a.gateway.Mail}
 	}

@@ -13,15 +13,16 @@ type InUse string
 
 // The values of InUse.
 const (
+	// WarnInUse refuses the first try. A client shows its model any other words only
+	// beside the call's result, when the file has been changed.
 	WarnInUse InUse = "warn"
-	StopInUse InUse = "stop" // the first try is refused, so that the warning is read before the edit
 	AskInUse  InUse = "ask"
 	DenyInUse InUse = "deny"
 )
 
 const inUseKey = "files_in_use"
 
-func (u InUse) rank() int { return slices.Index([]InUse{WarnInUse, StopInUse, AskInUse, DenyInUse}, u) }
+func (u InUse) rank() int { return slices.Index([]InUse{WarnInUse, AskInUse, DenyInUse}, u) }
 
 // Stricter returns the stricter of two.
 func (u InUse) Stricter(other InUse) InUse {
@@ -38,7 +39,7 @@ func parseInUse(node *yaml.Node) (InUse, error) {
 	text, err := scalar(inUseKey, node)
 	u := InUse(strings.ToLower(text))
 	if err == nil && u.rank() < 0 {
-		err = errorAt(node, "`%s` is %.40q; make it warn, stop, ask or deny", inUseKey, text)
+		err = errorAt(node, "`%s` is %.40q; make it warn, ask or deny", inUseKey, text)
 	}
 	return u, err
 }
