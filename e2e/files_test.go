@@ -163,10 +163,18 @@ func TestThePolicyTurnsAWarningIntoMore(t *testing.T) {
 		hookLacks(t, second.edit(filesConfig).is("", "is in use by").text, "needs a person")
 		second.holds(filesConfig)
 	})
+	t.Run("an approval that comes after the hook has left", func(t *testing.T) {
+		_, second := begin(t, "ask")
+		second.with("--wait", "300ms").edit(filesConfig).is("deny", "still pending")
+		second.Run("approve", second.asked().ID)
+		second.edit(filesConfig).is("allow")
+		second.holds(filesConfig)
+	})
 	t.Run("a repository cannot loosen it", func(t *testing.T) {
 		_, second := begin(t, "warn")
 		setPolicy(second.Shell, "files_in_use: deny\nrules: []\n")
 		second.edit(filesConfig).is("deny", "refuses the edit")
+		relayHas(t, second.Run("policy", "test", "--path", filesConfig), "If another agent holds the file: deny")
 		second.Write(".coordigent/policy.yaml", "files_in_use: block\n")
 		second.Fail(1, []string{"policy", "test", "ls"}, "line 1", "warn, ask or deny")
 	})
@@ -236,6 +244,7 @@ func TestFilesAreClaimedByHand(t *testing.T) {
 	g.Fail(1, []string{"files", "claim", "--as", "db", "ok.go", "../../etc"}, "outside the repository")
 	g.Fail(1, []string{"files", "claim", "--as", "db", "{a,b"}, "not closed")
 	g.Fail(1, []string{"files", "claim", "--as", "db", "src", "--for", "48h"}, "24h")
+	g.Fail(1, []string{"files", "claim", "--as", "db", "src", "--for", "0s"}, "from 1s")
 	relayEqual(t, "what is released", g.Run("files", "release", "--as", "db", "app"), "Released app/**\nReleased app/[id]\n")
 	g.Run("agent", "remove", "db")
 	hookLacks(t, g.Run("files"), "shop/db")
@@ -270,4 +279,17 @@ func TestTwoAgentsWithOneJobGetOneNote(t *testing.T) {
 		d.edit("d.go").is("", "most of their files are the same (3)")
 		relayEqual(t, "notes", c.notices(subject), 1)
 	})
+}
+
+func TestNotesOnFilesAndJobsAreMirrored(t *testing.T) {
+	t.Parallel()
+	g := hookGateway(t, rig.Options{Transports: []rig.Transport{rig.TelegramPolling}, Shared: true, Settings: map[string]string{"COORD_MIRROR": "shop"}})
+	a, b := hookBegin(g, "claude"), inWorktree(g, "claude", "retries")
+	a.edit(filesConfig)
+	b.edit(filesConfig)
+	a.states("PAY-142")
+	b.states("PAY-142")
+	for _, words := range []string{"is in use by", "which you hold", "may have the same job"} {
+		relayAwaitIn(g.Chats[0], g.Chats[0].Group, words)
+	}
 }

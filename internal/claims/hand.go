@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	defaultLife = 2 * time.Hour
+	// DefaultLife is for a Wish that names no time.
+	DefaultLife = 2 * time.Hour
 	maxLife     = 24 * time.Hour
 	// maxGlobs bounds what an edit matches its path against, in each folder above it.
 	maxGlobs = 200
@@ -23,7 +24,7 @@ const (
 type Wish struct {
 	Paths []string
 	Note  string
-	For   time.Duration // default: 2 hours
+	For   time.Duration
 }
 
 // Take claims paths and globs for the calling agent, or renews its claims on them.
@@ -33,7 +34,7 @@ func Take(tx *store.Tx, caller people.Caller, w Wish) (taken, others []Claim, er
 	if err != nil {
 		return nil, nil, err
 	}
-	if w.For = cmp.Or(w.For, defaultLife); w.For < time.Second || w.For > maxLife {
+	if w.For < time.Second || w.For > maxLife {
 		return nil, nil, fault.New(fault.Invalid, "invalid_duration", "a claim lasts from 1s to 24h; claim again to keep it longer")
 	}
 	if taken, err = patterns(w.Paths); err != nil {

@@ -69,6 +69,7 @@ type explanation struct {
 	Reason       string               `json:"reason,omitempty"`
 	Requirements []client.Requirement `json:"requirements"`
 	Matches      []policy.Match       `json:"matches"`
+	InUse        policy.InUse         `json:"files_in_use,omitempty"` // for an edit, if a policy sets it
 }
 
 func (a *app) testPolicy(call policy.Call) error {
@@ -78,11 +79,14 @@ func (a *app) testPolicy(call policy.Call) error {
 	}
 	rules, err := policy.Load(string(dir), ".")
 	if err != nil {
-		refusal := explanation{policy.Deny, err.Error(), []client.Requirement{}, []policy.Match{}}
+		refusal := explanation{policy.Deny, err.Error(), []client.Requirement{}, []policy.Match{}, ""}
 		return cmp.Or(a.result(refusal, func() {}), fmt.Errorf("%w; until then, agents' calls are denied", err))
 	}
 	verdict := rules.Check(call)
-	e := explanation{verdict.Action, verdict.Reason, []client.Requirement{}, []policy.Match{}}
+	e := explanation{verdict.Action, verdict.Reason, []client.Requirement{}, []policy.Match{}, ""}
+	if call.Kind == policy.Edit {
+		e.InUse = verdict.InUse
+	}
 	for _, r := range verdict.Requirements {
 		e.Requirements = append(e.Requirements, hooks.Requirement(r))
 	}
@@ -101,6 +105,9 @@ func (a *app) printExplanation(e explanation) {
 		a.print("allow: no card is sent, and the client's own permissions still apply")
 	default:
 		a.print("%s: %s", e.Action, e.Reason)
+	}
+	if e.InUse != "" {
+		a.print("If another agent holds the file: %s", e.InUse)
 	}
 	for _, r := range e.Requirements {
 		a.fields("Needs", describeRequirement(r))

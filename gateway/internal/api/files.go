@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/claims"
 	"github.com/coordigent/coordigent/internal/people"
@@ -29,7 +31,7 @@ func (s *server) fileRoutes() {
 
 	change(s, op{route: "POST /api/files/claim", id: "claim-files", summary: "Claim files for the calling agent"},
 		func(tx *store.Tx, caller people.Caller, in *struct{ Body client.NewFileClaim }) (client.ClaimedFiles, error) {
-			life, err := parseDuration("expires_in", in.Body.ExpiresIn)
+			life, err := parseDuration("expires_in", cmp.Or(in.Body.ExpiresIn, claims.DefaultLife.String()))
 			if err != nil {
 				return client.ClaimedFiles{}, err
 			}
