@@ -62,16 +62,14 @@ func (b branch) save(tx *store.Tx) {
 	branches.Put(tx, branchID(b.source()), b)
 }
 
-// Removers remove the branches that have long been quiet and have no agent.
-func Removers() map[retention.Kind]retention.Remover {
-	return map[retention.Kind]retention.Remover{oldBranches: func(tx *store.Tx, id string, cutOff time.Time) bool {
-		b, _ := branches.Get(tx, id)
-		if b.SavedAt.After(cutOff) || len(relay.OnBranch(tx, string(b.Repo), b.Name)) > 0 {
-			return true
-		}
-		retention.Delete(tx, branches.Key(id))
-		return false
-	}}
+// removeBranch removes a branch that has long been quiet and has no agent.
+func removeBranch(tx *store.Tx, id string, cutOff time.Time) (needed bool) {
+	b, _ := branches.Get(tx, id)
+	if b.SavedAt.After(cutOff) || len(relay.OnBranch(tx, string(b.Repo), b.Name)) > 0 {
+		return true
+	}
+	retention.Delete(tx, branches.Key(id))
+	return false
 }
 
 // learn writes only what has changed, so that an idle poll commits nothing.

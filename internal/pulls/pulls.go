@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/coordigent/coordigent/adapters/github"
+	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -28,6 +29,11 @@ type Service struct {
 
 // New returns a service.
 func New(config Config, r *relay.Relay) *Service { return &Service{config, r} }
+
+// Removers remove what is known of pull requests that have long been quiet.
+func Removers() map[retention.Kind]retention.Remover {
+	return map[retention.Kind]retention.Remover{oldBranches: removeBranch, oldFollowings: removeFollowing}
+}
 
 // Take learns what a report says of pull requests, and tells agents of whatever in
 // it is news. Taking it again, or the same facts in another report, tells nothing.

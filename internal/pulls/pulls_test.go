@@ -1,8 +1,13 @@
 package pulls_test
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -14,6 +19,7 @@ import (
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/storetest"
+	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -201,5 +207,51 @@ func TestAQuietBranchIsForgottenOnceItHasNoAgent(t *testing.T) {
 		next := w.resident("alice", "next", "/shop")
 		w.comment(github.Comment{Collaborator: true})
 		w.gets(next.Party(), "")
+	})
+}
+
+// stored returns the kinds of record that the package has in the store.
+func (w *world) stored() string {
+	kinds := map[string]bool{}
+	_, err := w.store.Dump(w.t.Context(), func(write store.Write) error {
+		for part := range strings.SplitSeq(write.Name+"/"+string(write.Value), "/") {
+			if strings.HasPrefix(part, "pull-") {
+				kinds[part] = true
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return strings.Join(slices.Sorted(maps.Keys(kinds)), " ")
+}
+
+func TestNothingIsKeptForEver(t *testing.T) {
+	inWorld(t, func(w *world) {
+		ctx, stop := context.WithCancel(w.t.Context())
+		var forgetting sync.WaitGroup
+		defer forgetting.Wait()
+		defer stop()
+		forgetting.Go(func() { timers.RunForgetting(ctx, w.store, slog.New(slog.DiscardHandler)) })
+		removers := w.relay.Removers()
+		maps.Copy(removers, pulls.Removers())
+		leftAfter := func(wait time.Duration, want string) {
+			w.t.Helper()
+			time.Sleep(wait)
+			w.do(func(tx *store.Tx) { retention.Sweep(removers)(tx, tx.Now()) })
+			if got := w.stored(); got != want {
+				w.t.Errorf("after %s the store has %q, want %q", wait, got, want)
+			}
+		}
+
+		api := w.resident("alice", "api", "/shop")
+		w.fail("test")
+		w.comment(github.Comment{Collaborator: true})
+		w.do(func(tx *store.Tx) { pulls.RunEnded(tx, runs.Run{Agent: api.Party()}) })
+		leftAfter(time.Minute, "pull-branch pull-commit pull-following pull-source pull-told pull-turns")
+		leftAfter(31*24*time.Hour, "pull-branch pull-source pull-turns")
+		w.do(func(tx *store.Tx) { w.relay.End(tx, api.ID) })
+		leftAfter(time.Minute, "")
 	})
 }

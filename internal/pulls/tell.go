@@ -20,9 +20,24 @@ type following struct {
 	Causes []string        `json:"causes,omitempty"` // of the latest wake-ups
 	Waker  relay.MessageID `json:"waker,omitempty"`  // the last message that woke it
 	Capped bool            `json:"capped,omitempty"` // and its owner knows
+
+	CountsUntil time.Time `json:"counts_until"` // when the cap is done with its last news
 }
 
-const followings = store.Table[string, following]("pull-following")
+const (
+	followings    = store.Table[string, following]("pull-following")
+	oldFollowings = retention.Kind("pull-following")
+)
+
+// removeFollowing does not wait for the agent to end: a resident may see any number
+// of pull requests.
+func removeFollowing(tx *store.Tx, id string, cutOff time.Time) (needed bool) {
+	if f, _ := followings.Get(tx, id); f.CountsUntil.After(cutOff) {
+		return true
+	}
+	followings.Delete(tx, id)
+	return false
+}
 
 func (s *Service) tell(tx *store.Tx, l listener, n *news) {
 	id := digest(l.ID, n.branch, n.repo, n.number)
@@ -32,7 +47,7 @@ func (s *Service) tell(tx *store.Tx, l listener, n *news) {
 		unnumbered := digest(l.ID, n.branch, n.repo, 0)
 		f, _ = followings.Get(tx, unnumbered)
 		followings.Delete(tx, unnumbered)
-		retention.Attach(tx, l.ID.Key(), followings.Key(id))
+		oldFollowings.Note(tx, id)
 	}
 	wasCapped := f.Capped
 	advice := relay.Advice{To: []relay.Agent{l.reader}, Subject: n.subject(), Wakes: l.leads && f.wakes(tx, l, n, s.config.Wakes)}
@@ -52,5 +67,6 @@ func (s *Service) tell(tx *store.Tx, l listener, n *news) {
 			Subject: n.subject(), Text: n.cappedText(l.Agent, s.config.Wakes),
 		})
 	}
+	f.CountsUntil = tx.Now().Add(s.config.Wakes.Window)
 	followings.Put(tx, id, f)
 }
