@@ -29,6 +29,8 @@ type file struct {
 	root  string // what its relative paths start from
 	rules []rule
 	inUse InUse
+	// listsRules says that it has the key for them, be the list empty.
+	listsRules bool
 	// binds says that the gateway applies the file too, to whatever is asked of it.
 	binds bool
 }
@@ -140,6 +142,7 @@ func (f *file) parseKeys(top *yaml.Node) error {
 	return eachKey(top, func(name string, key, value *yaml.Node) (err error) {
 		switch name {
 		case "rules":
+			f.listsRules = true
 			f.rules, err = parseRules(value)
 		case inUseKey:
 			f.inUse, err = parseInUse(value)

@@ -36,6 +36,7 @@ func TestABrokenPolicyDeniesAndNamesTheCause(t *testing.T) {
 		"```yaml\nrules: []\n```":                        "code fence",
 		"rules:\n  - command: a\n    action:\u00a0ask\n": "line 3: it holds a no-break space",
 		"rule: []":                                      `unknown key "rule"`,
+		"files_in_use: block":                           "warn, ask or deny",
 		"rules: []\n---\nrules: []":                     "second YAML document",
 		"rules: [\xff]":                                 "UTF-8",
 		"rules:\n  - path: *.pem":                       "quotes",
@@ -68,6 +69,18 @@ func TestABrokenPolicyDeniesAndNamesTheCause(t *testing.T) {
 				t.Errorf("%q gives %s: %s; want a denial that says %q", text, got.Action, got.Reason, want)
 			}
 		}
+	}
+}
+
+func TestASettingAloneDoesNotTurnOffTheStarter(t *testing.T) {
+	w := newWorld(t)
+	w.write(filepath.Join(w.repo, RepoFile), "files_in_use: ask\n")
+	if got := w.shell("ls"); got.Action != None || got.InUse != AskInUse {
+		t.Errorf("in a repository's file it gives %+v", got)
+	}
+	w.write(filepath.Join(w.home, HomeFile), "files_in_use: ask\n")
+	if got := w.shell("git push -f"); got.Action != Deny || !strings.Contains(got.Reason, "no `rules`") {
+		t.Errorf("in one's own file it gives %+v", got)
 	}
 }
 

@@ -190,6 +190,8 @@ func loadOwn(homeDir, projectDir string, gateway Source) (*Policy, error) {
 	p.files = []*file{f}
 	if err = f.parse(text); errors.Is(err, errEmpty) {
 		err = fmt.Errorf("%s, line 1: %w; write `rules: []` for none, or delete the file for the starter policy", f.name, err)
+	} else if err == nil && !f.listsRules { // or setting one key would turn off the starter unseen
+		err = fmt.Errorf("%s, line 1: it has no `rules`; write `rules: []` for none, or delete it, run `coord init` and add to the starter that this writes", f.name)
 	}
 	if f.binds = gateway.Text == text; err == nil && !f.binds && gateway != (Source{}) {
 		var other *file
