@@ -11,10 +11,11 @@ build:
 release:
 	@sh scripts/release.sh "$(VERSION)" $(TARGETS)
 
-# REQUIRE_REDIS=1 fails the tests that would otherwise skip. Most tests wait on a
+# The REQUIREs fail the tests that would otherwise skip. Most tests wait on a
 # chat's pace and not on a processor, so more run at once than there are cores.
 test: redis-server test-vscode
-	REQUIRE_REDIS=1 go test -race -parallel 12 -timeout 14m ./...
+	@sh scripts/need.sh chromium tmux
+	REQUIRE_REDIS=1 REQUIRE_PROGRAMS=1 go test -race -parallel 12 -timeout 14m ./...
 
 # These tests have no network, so `go list` fetches what they need to build coord.
 test-clients:
@@ -64,7 +65,7 @@ chaos-mutants: redis-server
 	$(CHAOS) -timeout 60m -run Mutants -seed $(SEED)
 
 redis-server:
-	@sh scripts/need-redis.sh
+	@sh scripts/need.sh redis-server
 
 # Naming a version keeps the linter's dependencies out of go.mod.
 $(LINT)-$(LINT_VERSION).installed:

@@ -98,6 +98,7 @@ type AccessRule struct {
 
 	Priority int    `json:"priority"`
 	Note     string `json:"note" doc:"What a built-in rule means, or who set an explicit one"`
+	BuiltIn  bool   `json:"built_in,omitempty"`
 }
 
 // SetAccess stores a rule. Only the admin can.

@@ -85,6 +85,7 @@ type Approval struct {
 	Rule        string   `json:"rule,omitempty" doc:"Why the gateway's policy holds it"`
 	Reminders   int      `json:"reminders,omitempty" doc:"How many were sent"`
 	EscalatedTo []string `json:"escalated_to,omitempty" doc:"Who was asked as well, since it had waited so long"`
+	Repeatable  bool     `json:"repeatable,omitempty" doc:"It can be approved for a session"`
 	Answer      string   `json:"answer,omitempty" doc:"To a question"`
 
 	DecidedBy   string     `json:"decided_by" doc:"Who gave the last vote, or denied. Empty if no person ended it"`

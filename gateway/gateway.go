@@ -128,7 +128,7 @@ func Start(ctx context.Context, settings Settings, log *slog.Logger) (_ *Gateway
 		Tasks:     planner, TaskFolder: taskFolder, Home: dir, PublicURL: settings.PublicURL, AdminToken: token, Team: team, MaxWaiters: settings.MaxWaiters,
 		Webhooks: webhooks, Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: log,
 	})
-	server := newServer(withMCP(handler), log)
+	server := newServer(withFaces(handler, settings.PublicURL), log)
 	server.RegisterOnShutdown(func() { close(closing) })
 
 	// What one gateway at a time does.

@@ -49,6 +49,9 @@ func (r Rule) Action() string {
 // Priority ranks the rule.
 func (r Rule) Priority() int { return cmp.Or(r.priority, explicitPriority) }
 
+// BuiltIn reports whether the rule is one that nobody set.
+func (r Rule) BuiltIn() bool { return r.meaning != "" }
+
 // Note says what a built-in rule means, or who set an explicit one.
 func (r Rule) Note() string { return cmp.Or(r.meaning, "set by "+r.SetBy) }
 

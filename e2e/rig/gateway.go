@@ -40,6 +40,7 @@ type Gateway struct {
 
 	URL      string
 	Settings map[string]string // of the next start
+	Args     []string          // likewise, after "serve"
 	Chats    []*Chat           // in the order of Options.Transports
 	Redis    *storetest.Redis  // nil on the embedded store
 	Process  *Process
@@ -85,7 +86,7 @@ func (g *Gateway) Serve() {
 	g.TB.Helper()
 	shell := g.With()
 	maps.Copy(shell.Env, g.Settings)
-	g.Process = shell.Start("serve")
+	g.Process = shell.Start(append([]string{"serve"}, g.Args...)...)
 	g.Process.Says(`"msg":"listening"`)
 }
 

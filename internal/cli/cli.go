@@ -51,7 +51,7 @@ coord gate --title "Drop users.fax" -- ./migrate.sh`,
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 
 	cobra.EnableCommandSorting = false
-	addGroup(root, "Run", a.serveCommand(), a.demoCommand(), a.doctorCommand(), a.serviceCommand(), a.versionCommand())
+	addGroup(root, "Run", a.serveCommand(), a.demoCommand(), a.webCommand(), a.doctorCommand(), a.serviceCommand(), a.versionCommand())
 	addGroup(root, "Set up", a.setupCommand(), a.pairCommand(), a.initCommand(), a.loginCommand(), a.logoutCommand(), a.tokenCommand(), a.peopleCommand())
 	addGroup(root, "Approvals", a.gateCommand(), a.approvalCommand(), a.decideCommand("approve"), a.decideCommand("deny"), a.policyCommand(), a.auditCommand())
 	addGroup(root, "Messages", a.msgCommand(), a.sessionsCommand(), a.askCommand(), a.messageCommand(), a.threadCommand(), a.suCommand())

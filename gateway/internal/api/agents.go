@@ -105,5 +105,5 @@ func agentView(tx *store.Tx, caller people.Caller, a relay.Agent) client.Agent {
 
 func accessView(rule relay.Rule) client.AccessRule {
 	access := client.Access{Source: rule.Source, Target: rule.Target, Action: rule.Action()}
-	return client.AccessRule{Access: access, Priority: rule.Priority(), Note: rule.Note()}
+	return client.AccessRule{Access: access, Priority: rule.Priority(), Note: rule.Note(), BuiltIn: rule.BuiltIn()}
 }

@@ -169,7 +169,7 @@ func approvalView(tx *store.Tx, r approvals.Request) client.Approval {
 		},
 		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Warnings: r.Warnings,
 		DecidedBy: r.Outcome.By.Name, DecidedVia: r.Outcome.Via, DecidedAt: r.Outcome.At, Note: r.Outcome.Note,
-		DeliveredAt: r.Outcome.DeliveredAt, Progress: r.Progress(), Question: r.Call.Question, Choices: r.Call.Choices,
+		DeliveredAt: r.Outcome.DeliveredAt, Progress: r.Progress(), Question: r.Call.Question, Choices: r.Call.Choices, Repeatable: r.Repeatable(),
 		Rule: r.Rule, AskedOf: r.AskedOf(), Tally: r.Tally(), Reminders: r.Reminders.Sent, EscalatedTo: r.Escalated.Names(),
 		Votes: mapped(r.Votes, func(v approvals.Vote) client.Vote {
 			return client.Vote{By: v.By.Name, Via: v.Via, At: v.At, Note: v.Note}
