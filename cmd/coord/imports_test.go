@@ -30,6 +30,7 @@ var homes = map[string]string{
 	"github.com/google/go-github":      "adapters/github",
 	"github.com/danielgtaylor/huma/v2": "gateway/internal/api",
 	"github.com/spf13/cobra":           "internal/cli",
+	"charm.land/bubbletea/v2":          "internal/tui",
 }
 
 // slowToStart lists libraries whose initialization alone would put the hook over

@@ -39,15 +39,18 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "coord",
 		Short: "Park an agent until a person approves, and let agents and people talk",
-		Example: `coord demo
+		Long:  liveHelp,
+		Example: `coord
+coord demo
 coord gate --title "Drop users.fax" -- ./migrate.sh`,
 		Version:           version.String(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.accept,
+		RunE:              a.calling(a.live),
 	}
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
+	root.SetOut(revealing{a.stdout})
+	root.SetErr(revealing{a.stderr})
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 
 	cobra.EnableCommandSorting = false

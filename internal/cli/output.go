@@ -29,6 +29,17 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stderr, "coord: "+safetext.Prose(safetext.Mask(fmt.Sprintf(format, args...))))
 }
 
+// revealing does for Cobra's own output, which repeats arguments, what print does
+// for ours.
+type revealing struct{ w io.Writer }
+
+func (r revealing) Write(text []byte) (int, error) {
+	if _, err := io.WriteString(r.w, safetext.Prose(string(text))); err != nil {
+		return 0, err
+	}
+	return len(text), nil
+}
+
 // unescapedControls are those that JSON allows in a string and a terminal obeys.
 var unescapedControls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
