@@ -40,8 +40,9 @@ type AuditHead struct {
 	Hash string `json:"hash"`
 }
 
-// Audit lists entries, oldest first: for the admin all, and for anyone else what
-// they did and what concerns their agents. A page may be empty and yet have a Next.
+// Audit lists entries, by default oldest first: for the admin all, and for anyone
+// else what they did and what concerns their agents. A page may be empty and yet
+// have a Next.
 func (c *Client) Audit(ctx context.Context, f AuditFilter, page Page) (List[AuditEntry], error) {
 	moment := func(t time.Time) string {
 		if t.IsZero() {

@@ -37,13 +37,6 @@ func discoveryLists(t *testing.T, d client.Discovery, want ...string) {
 	}
 }
 
-func discoveryAnswers(t *testing.T, err error, code string) {
-	t.Helper()
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Code != code || !ok && (err != nil || code != "") {
-		t.Errorf("got %v, want the code %q", err, code)
-	}
-}
-
 func TestDiscoveryOverTheAPI(t *testing.T) {
 	t.Parallel()
 	g, projects := serveProjects(t, map[string]string{
@@ -77,7 +70,7 @@ func TestDiscoveryOverTheAPI(t *testing.T) {
 		t.Errorf("approved %+v, to start as %+v (%v) with the soul %q", agent, how, err, soul)
 	}
 
-	discoveryAnswers(t, c.DenyCandidate(ctx, junk), "")
+	wantCode(t, c.DenyCandidate(ctx, junk), "")
 	next("mesh.changed", "")
 	found = rig.Must(c.Discovery(ctx))(t)
 	discoveryLists(t, found, "finance/ledger registered", "torn/torn broken", "web/web new")
@@ -86,11 +79,11 @@ func TestDiscoveryOverTheAPI(t *testing.T) {
 	}
 	for dir, code := range map[string]string{"books": "already_registered", "junk": "folder_denied", "torn": "invalid_manifest", "none": "candidate_not_found"} {
 		_, err := c.ApproveCandidate(ctx, filepath.Join(projects, dir))
-		discoveryAnswers(t, err, code)
+		wantCode(t, err, code)
 	}
-	discoveryAnswers(t, c.UndoDenial(ctx, junk), "")
+	wantCode(t, c.UndoDenial(ctx, junk), "")
 	next("mesh.changed", "")
-	discoveryAnswers(t, c.UndoDenial(ctx, junk), "not_denied")
+	wantCode(t, c.UndoDenial(ctx, junk), "not_denied")
 	rig.Must(c.ApproveCandidate(ctx, junk))(t)
 }
 
@@ -106,7 +99,7 @@ func TestDiscoveryReachesOnlyTheGatewaysFolders(t *testing.T) {
 	for _, outside := range []string{projects + "-old/", projects + "/../projects-old/", projects + "/link/", "projects/", "./projects/", ""} {
 		_, err := c.ApproveCandidate(ctx, outside+"site")
 		for _, err := range []error{err, c.DenyCandidate(ctx, outside+"site"), c.UndoDenial(ctx, outside+"junk")} {
-			discoveryAnswers(t, err, "folder_out_of_reach")
+			wantCode(t, err, "folder_out_of_reach")
 		}
 	}
 
@@ -121,7 +114,7 @@ func TestDiscoveryReachesOnlyTheGatewaysFolders(t *testing.T) {
 		t.Errorf("an approval with a command got %s", resp.Status)
 	}
 	_, err = c.Being(rig.Must(c.CreateAgent(ctx, client.NewAgent{Name: "bot"}))(t).ID).ApproveCandidate(ctx, projects+"/api")
-	discoveryAnswers(t, err, "person_required")
+	wantCode(t, err, "person_required")
 	found := rig.Must(c.Scan(ctx))(t)
 	if discoveryLists(t, found, "api/api new"); len(found.Denied) != 0 {
 		t.Errorf("denials from elsewhere are listed: %q", found.Denied)
@@ -131,5 +124,5 @@ func TestDiscoveryReachesOnlyTheGatewaysFolders(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err = c.Scan(ctx)
-	discoveryAnswers(t, err, "folder_gone")
+	wantCode(t, err, "folder_gone")
 }

@@ -44,6 +44,9 @@ coord token --agent api`,
 				}
 				return a.result(list.Items, func() {
 					table(a, list.Items, "no token has been made", "ID\tPERSON\tAGENT\tMADE BY\tMADE\t", func(t client.Token) []string {
+						if !t.ExpiresAt.IsZero() {
+							t.Label = strings.TrimPrefix(t.Label+", until "+clock(t.ExpiresAt), ", ")
+						}
 						return []string{t.ID, t.Person, t.AgentID, t.IssuedBy, clock(t.CreatedAt), t.Label}
 					})
 				})

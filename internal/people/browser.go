@@ -44,7 +44,7 @@ func RedeemTicket(tx *store.Tx, given string) (token Token, secret string, err e
 		caller.Person, found = Get(tx, t.Person)
 	}
 	if !found || !tx.Now().Before(t.ExpiresAt) || caller.Recheck(tx) != nil {
-		return token, "", fault.New(fault.Unauthenticated, "invalid_ticket", "that link has been used, or is over 5 minutes old; `coord web` makes another")
+		return token, "", fault.New(fault.Unauthenticated, "invalid_ticket", "that link has been used, is over 5 minutes old, or came from a token that has ended; `coord web` makes another")
 	}
 	tickets.Delete(tx, hash(given))
 	revokeAll(tx, Caller{}, "it has expired", func(old Token) bool { return old.expired(tx) })

@@ -32,7 +32,7 @@ type Token struct {
 	Label     string    `json:"label,omitempty"`
 	IssuedBy  string    `json:"issued_by"`
 	CreatedAt time.Time `json:"created_at"`
-	ExpiresAt time.Time `json:"expires_at,omitzero"` // only a browser's does
+	ExpiresAt time.Time `json:"expires_at,omitzero"` // only a browser's does, and what stems from that
 }
 
 // ID names the token in lists, and says nothing of its secret.
@@ -129,8 +129,12 @@ func invitee(tx *store.Tx, caller Caller, name string) (Person, error) {
 	return person, err
 }
 
-// keep stores a token that is listed.
+// keep stores a token that is listed. It expires no later than the one that it is
+// made with, or that one's limit would mean nothing.
 func keep(tx *store.Tx, by Caller, token Token) Token {
+	if limit := by.held(tx).ExpiresAt; !limit.IsZero() {
+		token.ExpiresAt = limit
+	}
 	token.IssuedBy, token.CreatedAt = by.Person.Name, tx.Now()
 	tokens.Put(tx, token.Hash, token)
 	allTokens.Add(tx, token.Hash)
@@ -204,10 +208,10 @@ func (c Caller) WatchKeys() []string {
 	return []string{persons.Key(c.Person.ID), tokens.Key(c.Token)}
 }
 
-// Recheck refuses a caller who has been removed, or whose token has been revoked,
-// since they were authenticated.
+// Recheck refuses a caller who has been removed, or whose token has been revoked or
+// has expired, since they were authenticated.
 func (c Caller) Recheck(tx *store.Tx) error {
-	if !persons.Has(tx, c.Person.ID) || c.Token != "" && !tokens.Has(tx, c.Token) {
+	if token := c.held(tx); !persons.Has(tx, c.Person.ID) || token.Hash != c.Token || token.expired(tx) {
 		return invalidToken()
 	}
 	return nil
@@ -219,7 +223,7 @@ func Tokens(tx *store.Tx, caller Caller) ([]Token, error) {
 		return nil, err
 	}
 	list := slices.DeleteFunc(tokens.All(tx, allTokens.Peek(tx, store.Span{}).Members), func(t Token) bool {
-		return t.Person.ID != caller.Person.ID && !caller.Person.Admin
+		return t.expired(tx) || t.Person.ID != caller.Person.ID && !caller.Person.Admin
 	})
 	slices.SortFunc(list, func(a, b Token) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	return list, nil

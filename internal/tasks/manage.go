@@ -24,6 +24,11 @@ func (t Task) openTo(caller people.Caller) bool {
 	return t.Owner.ID == caller.Person.ID || caller.Person.Admin
 }
 
+// NewsFor reports whether the caller may hear that a task of owner's has changed.
+func NewsFor(caller people.Caller, owner people.ID) bool {
+	return owner == caller.Person.ID || caller.Person.Admin && !mayBeAgent(caller)
+}
+
 // notOwner refuses the admin, who can stop anybody's task but wake nobody's agent.
 func (t Task) notOwner(what string) error {
 	return fault.New(fault.Forbidden, "not_owner", "task %s is %s's, and only they can %s", t.Name, t.Owner.Name, what)

@@ -17,6 +17,7 @@ import (
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/tasks"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -135,7 +136,7 @@ func eventView(tx *store.Tx, caller people.Caller, e events.Event) (view client.
 		view.Approval = new(approvalView(tx, r))
 		return view, err == nil
 	case events.TasksChanged:
-		return view, caller.Person.Admin || string(caller.Person.ID) == e.ID
+		return view, tasks.NewsFor(caller, people.ID(e.ID))
 	case events.MeshChanged:
 		return view, true
 	}
