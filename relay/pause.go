@@ -19,6 +19,8 @@ const All = "all"
 type Brake struct {
 	By string    `json:"by"`
 	At time.Time `json:"at"`
+	// Imposed says that the admin put it on somebody else's agent, so only the admin lifts it.
+	Imposed bool `json:"imposed,omitempty"`
 }
 
 const (
@@ -54,10 +56,12 @@ func (r *Relay) Pause(tx *store.Tx, caller people.Caller, address string) (strin
 	if err != nil {
 		return "", err
 	}
-	brakes.Put(tx, scope, Brake{By: caller.Person.Name, At: tx.Now()})
+	if earlier, _ := brakes.Get(tx, scope); !earlier.Imposed {
+		brakes.Put(tx, scope, Brake{By: caller.Person.Name, At: tx.Now(), Imposed: agent.ID != "" && agent.Owner.ID != caller.Person.ID})
+	}
 	braked.Add(tx, scope)
 	publishBrake(tx, agent)
-	auditBrake(tx, caller, "agent.paused", scope, agent)
+	auditBrake(tx, caller, "agent.paused", describeScope(scope, agent), agent)
 	for _, observe := range r.onPaused {
 		observe(tx)
 	}
@@ -70,11 +74,20 @@ func (r *Relay) Resume(tx *store.Tx, caller people.Caller, address string) (stri
 	if err != nil {
 		return "", err
 	}
+	var left []string
 	for _, held := range braked.Range(tx, store.Span{}).Members {
 		one, _ := GetAgent(tx, AgentID(held))
-		if held == scope || scope == All || string(one.Owner.ID) == scope {
+		if held != scope && scope != All && string(one.Owner.ID) != scope {
+			continue
+		}
+		switch brake, _ := brakes.Get(tx, held); {
+		case !brake.Imposed || caller.Person.Admin:
 			brakes.Delete(tx, held)
 			braked.Remove(tx, held)
+		case held == scope:
+			return "", fault.New(fault.Forbidden, "paused_by_admin", "%s has paused %s as the admin, so only the admin can resume it; ask them", brake.By, one.Party())
+		case one.EndedAt.IsZero():
+			left = append(left, one.Party().String())
 		}
 	}
 	check := Party{ID: scope, Owner: caller.Person.ID}
@@ -84,9 +97,13 @@ func (r *Relay) Resume(tx *store.Tx, caller people.Caller, address string) (stri
 	if brake, still := Paused(tx, check); still {
 		return "", fault.New(fault.Conflict, "all_paused", "%s has paused all agents, which only their `resume all` lifts; nothing was resumed", brake.By)
 	}
+	whom := describeScope(scope, agent)
+	if len(left) > 0 {
+		whom += " but " + strings.Join(left, ", ") + ", which the admin paused"
+	}
 	publishBrake(tx, agent)
-	auditBrake(tx, caller, "agent.resumed", scope, agent)
-	return describeScope(scope, agent), nil
+	auditBrake(tx, caller, "agent.resumed", whom, agent)
+	return whom, nil
 }
 
 func publishBrake(tx *store.Tx, agent Agent) {
@@ -124,6 +141,6 @@ func describeScope(scope string, agent Agent) string {
 	return "all your agents"
 }
 
-func auditBrake(tx *store.Tx, caller people.Caller, kind, scope string, agent Agent) {
-	caller.Audit(tx, audit.Entry{Kind: kind, Agent: string(agent.ID), OwnerID: string(agent.Owner.ID), Detail: map[string]string{"agents": describeScope(scope, agent)}})
+func auditBrake(tx *store.Tx, caller people.Caller, kind, whom string, agent Agent) {
+	caller.Audit(tx, audit.Entry{Kind: kind, Agent: string(agent.ID), OwnerID: string(agent.Owner.ID), Detail: map[string]string{"agents": whom}})
 }
