@@ -114,7 +114,7 @@ func (pl *places) match(patterns []pathPattern, root string, t target, strict bo
 			if pl.covers(p, root, t.real, false) {
 				result = no
 			}
-		case pl.covers(p, root, t.real, t.Removes && !strict), !strict && t.Path != t.real && pl.covers(p, root, t.Path, false):
+		case pl.covers(p, root, t.real, (t.Removes || t.Bars) && !strict), !strict && t.Path != t.real && pl.covers(p, root, t.Path, t.Bars):
 			result, source = yes, p.source
 		}
 	}

@@ -117,6 +117,15 @@ func TestTheStarterKeepsAgentsOffCoordigent(t *testing.T) {
 		sed -i.bak s/coord/true/ .claude/settings.local.json
 		cp /tmp/settings.json .claude/
 		mv .claude old
+		chmod 000 .claude
+		chmod -R a-r ~/.codex/
+		sudo chown root .coordigent
+		chattr +i .kiro
+		git config -f .codex/config.toml features.hooks false
+		git config --file=.codex/config.toml --remove-section features
+		git -C .codex config set -f config.toml features.hooks false
+		git merge-file .claude/settings.local.json base theirs
+		git archive -o .gemini/settings.json HEAD
 		rm -rf .cl*
 		git -C .claude rm settings.local.json
 		find .claude -type f -delete
@@ -133,6 +142,8 @@ func TestTheStarterLeavesEverydayWorkAlone(t *testing.T) {
 		git push --follow-tags origin "$(git branch --show-current)"
 		git fetch --force --prune; git checkout -f main; git clean -fd; git stash
 		git log --oneline | head -n 20
+		chmod +x scripts/*.sh .claude/commands/review.sh; chmod -R u+w .
+		git config user.name "$NAME"; git config -f .codex/config.toml --list
 		git diff .claude/settings.local.json; cat .coordigent/policy.yaml
 		sed -n 1,20p .claude/settings.local.json | jq .
 		cp .claude/settings.local.json /tmp/copy.json

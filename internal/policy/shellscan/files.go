@@ -18,6 +18,8 @@ const (
 		"base64 md5sum shasum sha256sum jq json.tool test [ cd pushd readlink realpath source . shellcheck yamllint coord"
 	editsWithOption programs.List = "sed awk gawk yq sort"
 	removes         programs.List = "rm rmdir unlink shred rimraf trash"
+	bars            programs.List = "chmod chown chgrp chattr chflags setfacl"
+	gitWrites       programs.List = "checkout checkout-index restore merge-file"
 	copies          programs.List = "cp mv install rsync scp"
 	patternFirst    programs.List = "grep egrep fgrep rg ag sed awk gawk jq"
 )
@@ -66,8 +68,12 @@ func (c *call) use() File {
 		return File{Writes: true, Removes: true}
 	case c.Program == "mv", verb == "rm", verb == "mv", verb == "clean":
 		return File{Reads: true, Writes: true, Removes: true}
+	case bars.Has(c.Program):
+		return File{Reads: true, Writes: true, Bars: true}
+	case verb == "config":
+		return File{Reads: true, Writes: !c.hasAny("--list --get --get-all --get-regexp")}
 	case c.Program == "git":
-		return File{Reads: true, Writes: verb == "checkout" || verb == "restore" || c.Has("--output")}
+		return File{Reads: true, Writes: gitWrites.Has(verb) || c.Has("--output") || verb == "archive" && c.Has("-o")}
 	case editsWithOption.Has(c.Program):
 		return File{Reads: true, Writes: c.hasAny("-i -I -o --in-place --inplace --output")}
 	}

@@ -46,6 +46,7 @@ type File struct {
 	Reads   bool
 	Writes  bool
 	Removes bool // the name itself goes, with all beneath it
+	Bars    bool // its permissions change, and so who can reach all beneath it
 }
 
 // Gate is a `coord gate` that asks before it runs its command.
