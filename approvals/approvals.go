@@ -150,6 +150,15 @@ func Warn(tx *store.Tx, id ID, warnings []string) {
 	}
 }
 
+// TookEffect records what the gateway itself did about a request's outcome. It is
+// for an observer of that outcome, so observers are not told again.
+func TookEffect(tx *store.Tx, id ID, effect string) {
+	if r, ok := requests.Get(tx, id); ok {
+		r.Outcome.Effect = effect
+		write(tx, r)
+	}
+}
+
 // messageSent wakes a request's waiter when someone writes to it on the thread.
 func (s *Service) messageSent(tx *store.Tx, m relay.Message) {
 	if r, ok := About(tx, m.Ref); ok && r.Status == Pending && m.Kind == relay.Text {

@@ -102,6 +102,7 @@ type Outcome struct {
 
 	Message     relay.MessageID `json:"message"`
 	DeliveredAt time.Time       `json:"delivered_at,omitzero"` // when the agent picked it up
+	Effect      string          `json:"effect,omitempty"`      // what the gateway did about it, if that was not left to the agent
 }
 
 // Grant is the right, given by an approval, to do the action once. A request

@@ -1,6 +1,7 @@
 package approvals_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -22,6 +23,18 @@ func TestAQuorumIsCountedByPerson(t *testing.T) {
 		r = m.decide("", m.carol, r, approvals.Decision{Approve: true, Note: "fine"})
 		equal(t, "the note", r.Outcome.Note, "bob: after the dump\ncarol: fine")
 		m.spend("", m.agent, r, migration, attempt)
+	})
+}
+
+func TestATallyOfSeveralNeedsSaysWhoIsMissing(t *testing.T) {
+	inTeam(t, approvals.Config{}, func(t *testing.T, m team) {
+		m.policy("rules: [{command: migrate.sh, action: ask, approvers: sre, quorum: 2}]")
+		r := m.asks("", approvals.Spec{Approvers: names("alice")})
+		equal(t, "the tally", r.Tally(), "0 approvals; it still needs alice, and 2 of bob, carol")
+		r = m.votes(r, approvals.Pending, m.bob)
+		equal(t, "the tally", r.Tally(), "1 approval, from bob with a token; it still needs alice, and carol")
+		r = m.votes(r, approvals.Approved, m.carol, m.alice)
+		equal(t, "the tally", strings.Contains(r.Tally(), "needs"), false)
 	})
 }
 

@@ -73,20 +73,43 @@ func joined[T fmt.Stringer](items []T, separator string) string {
 }
 
 // Tally says how far a request that takes several people has come: "1 of 2
-// approvals, from alice on Slack". For any other it is "".
+// approvals, from alice on Slack". For any other it is "". One vote can count for
+// several needs, so those have no total, and the tally says who is missing.
 func (r Request) Tally() string {
 	if !r.Joint() {
 		return ""
 	}
-	var counts []string
-	for _, n := range r.Needs {
-		counts = append(counts, fmt.Sprintf("%d of %d", min(n.Count(r), n.Quorum), n.Quorum))
-	}
-	tally := strings.Join(counts, " and ") + " approvals"
+	var from string
 	if len(r.Votes) > 0 {
-		tally += ", from " + r.voters()
+		from = ", from " + r.voters()
+	}
+	if len(r.Needs) == 1 {
+		n := r.Needs[0]
+		return fmt.Sprintf("%d of %d approvals%s", min(n.Count(r), n.Quorum), n.Quorum, from)
+	}
+	tally := fmt.Sprintf("%d approvals%s", len(r.Votes), from)
+	if len(r.Votes) == 1 {
+		tally = "1 approval" + from
+	}
+	if missing := r.missing(); r.Status == Pending && len(missing) > 0 {
+		tally += "; it still needs " + joined(missing, ", and ")
 	}
 	return tally
+}
+
+// missing returns what is left of each need that the votes do not meet.
+func (r Request) missing() (left []Need) {
+	for _, n := range r.Needs {
+		if n.Quorum -= n.Count(r); n.Quorum > 0 {
+			for _, v := range r.Votes {
+				if n.Approvers.But.ID == "" { // "everyone" has room for one exception
+					n.Approvers = n.Approvers.without(v.By)
+				}
+			}
+			left = append(left, n)
+		}
+	}
+	return left
 }
 
 // Progress says what has come of an outcome. That it is recorded, that the
@@ -99,6 +122,8 @@ func (r Request) Progress() string {
 		return "The approval is void: " + restored
 	case r.Status != Approved && r.Status != Denied:
 		return ""
+	case r.Outcome.Effect != "":
+		return r.Outcome.Effect
 	case r.Call.Question && !r.Outcome.DeliveredAt.IsZero():
 		return "Delivered to the agent"
 	case r.Run.Tool && r.Run.ExitCode != 0:

@@ -201,7 +201,7 @@ func (a *app) ended(approval client.Approval, err error) error {
 		return err
 	}
 	return a.result(approval, func() {
-		a.print("%s: %s. %s", approval.ID, safetext.Mask(approval.Title), cmp.Or(approval.Ending, "Still pending, with "+approval.Tally))
+		a.print("%s: %s\n%s", approval.ID, safetext.Mask(approval.Title), cmp.Or(approval.Ending, "Still pending, with "+approval.Tally))
 	})
 }
 

@@ -92,21 +92,32 @@ func (s *Service) requestChanged(tx *store.Tx, before, r approvals.Request) {
 		return
 	}
 	t, _ := records.Get(tx, name)
-	to, approved := t.Asked.To, r.Status == approvals.Approved
+	approvals.TookEffect(tx, r.ID, s.settle(tx, t, r.Status == approvals.Approved))
+}
+
+// settle ends the wait of t, and says what came of it.
+func (s *Service) settle(tx *store.Tx, t Task, approved bool) string {
+	to := t.Asked.To
 	if to == create && !approved {
 		s.delete(tx, t)
-		return
+		return "The task was not created"
 	}
 	t.Asked = Asked{}
 	t = s.save(tx, t)
 	switch {
-	case approved && to == run:
+	case !approved:
+		return "The task stays as it was"
+	case to == run:
 		s.fire(tx, t, Manual)
-	case approved && to == enable:
+		return "The task was fired; `coord task show " + t.Name + "` has the result"
+	case to == enable:
 		if _, err := s.setEnabled(tx, t, true); err != nil {
-			tx.OnCommit(func() { s.log.Warn("a task could not be enabled", "task", name, "error", err) })
+			tx.OnCommit(func() { s.log.Warn("a task could not be enabled", "task", t.Name, "error", err) })
+			return "The task could not be enabled: " + err.Error()
 		}
+		return "The task was enabled"
 	}
+	return "The task was created"
 }
 
 // withdraw unties a task from its request, and cancels that if it is pending.

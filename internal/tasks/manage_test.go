@@ -83,6 +83,8 @@ func TestAnAgentsTaskWaitsForApproval(t *testing.T) {
 		equal(t, "file", w.file("tests"), "")
 
 		w.decide("", task, true)
+		request = do(w, "", func(tx *store.Tx) (approvals.Request, error) { return approvals.Get(tx, w.bob, request.ID) })
+		equal(t, "progress", request.Progress(), "The task was created")
 		pass(time.Minute)
 		equal(t, "sender", w.gets().From.Name, "web")
 		has(t, w.file("tests"), "target: app/api")
