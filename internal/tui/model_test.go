@@ -228,6 +228,17 @@ func TestDraftIsEditedAndKeptForItsAgent(t *testing.T) {
 	d.posted(post{Path: "/api/messages", To: "1", Text: "héllo there"})
 }
 
+func TestRowSaysACommandOnceAndThatItGoesOn(t *testing.T) {
+	s := pending("a", "b")
+	s.Approvals[0].Title, s.Approvals[0].Action, s.Approvals[0].Detail = "make deploy", "make deploy", "It changes production."
+	s.Approvals[1].Action, s.Approvals[1].Detail = "ls\nrm -rf data\n", "It is harmless."
+	d := newDesk(t, s)
+	d.shows("It changes production.", "Title b", "ls  (line 1 of 2)")
+	if n := strings.Count(d.screen(), "make deploy"); n != 1 {
+		t.Errorf("the command is there %d times:\n%s", n, d.screen())
+	}
+}
+
 func TestFilter(t *testing.T) {
 	d := newDesk(t, pending("a"))
 	d.keys("/CART shop<enter>")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/safetext"
 )
 
 // row is a request, an agent or a message on the board.
@@ -36,23 +37,39 @@ func approvalRows(m *model) (rows []row) {
 		r := &m.Approvals[i]
 		rows = append(rows, row{
 			id:    r.ID,
-			words: func() []string { return []string{r.ID, r.Namespace + "/" + r.Agent, r.Title, r.Action} },
+			words: func() []string { return []string{r.ID, r.Namespace + "/" + r.Agent, r.Title, r.Detail, r.Action} },
 			draw: func(width int) []string {
-				what, whom := yellow.on(exactLine(r.Action)), glimpse(r.Tally)
-				if r.Action == "" || r.Question && r.Action == r.Title {
-					what = faint.on(glimpse(cmp.Or(strings.Join(r.Choices, " / "), r.Detail)))
-				}
+				headline, what := gist(r)
+				whom := glimpse(r.Tally)
 				if !m.needsMe(*r) {
 					whom = "waits for " + glimpse(strings.Join(r.Awaiting, ", "))
 				}
 				return []string{
-					spread(cyan.on(address(r.Namespace, r.Agent))+"  "+bold.on(exactLine(r.Title)), timeLeft(*r, m.now()), width),
+					spread(cyan.on(address(r.Namespace, r.Agent))+"  "+headline, timeLeft(*r, m.now()), width),
 					spread("  "+what, faint.on(fit(whom, min(widthOf(whom), width/3))), width),
 				}
 			},
 		})
 	}
 	return rows
+}
+
+// gist is a request in two lines: what it is about, and the start of its action. A
+// tool call's title repeats that start, so its reason stands there instead.
+func gist(r *client.Approval) (headline, what string) {
+	headline = bold.on(exactLine(r.Title))
+	if r.Action == "" || r.Question && r.Action == r.Title {
+		return headline, faint.on(glimpse(cmp.Or(strings.Join(r.Choices, " / "), r.Detail)))
+	}
+	lines := strings.Split(strings.TrimSuffix(safetext.Exact(r.Action), "\n"), "\n")
+	if r.Detail != "" && lines[0] == safetext.Exact(r.Title) {
+		headline = bold.on(glimpse(r.Detail))
+	}
+	what = yellow.on(markBreaks(lines[0]))
+	if len(lines) > 1 {
+		what += faint.on(fmt.Sprintf("  (line 1 of %d)", len(lines)))
+	}
+	return headline, what
 }
 
 func timeLeft(r client.Approval, now time.Time) string {
