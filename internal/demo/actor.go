@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"path"
 	"slices"
 	"strconv"
 
@@ -23,7 +24,7 @@ type actor struct {
 	role
 
 	gateway *client.Client // with its own token
-	id, dir string
+	id      string
 	turns   int
 
 	round   int // how many calls it has had an outcome for
@@ -43,7 +44,7 @@ func hire(ctx context.Context, admin *client.Client, r role, dir string) (*actor
 	if err != nil {
 		return nil, err
 	}
-	a := &actor{role: r, id: agent.ID, dir: dir}
+	a := &actor{role: r, id: agent.ID}
 	if a.gateway, err = client.New(client.Config{URL: admin.URL(), Token: token.Token}); err != nil {
 		return nil, err
 	}
@@ -134,7 +135,8 @@ func quoted(text string) string { return safetext.Span(richtext.Cut(text, maxQuo
 
 func (a *actor) ask(ctx context.Context) error {
 	a.call, a.askAt = a.gated.call(a.round), a.turns+askAgainAfter
-	a.call.Call, a.call.Dir, a.call.Attempt = strconv.Itoa(a.round), a.dir, rand.Text()
+	a.call.Call, a.call.Attempt = strconv.Itoa(a.round), rand.Text()
+	a.call.Dir = path.Join("/home/alice", a.namespace, a.name) // made up, like the call
 	return a.attempt(ctx)
 }
 
