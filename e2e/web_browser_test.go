@@ -36,6 +36,7 @@ func TestWebShowsANewCardAndResumesItsGate(t *testing.T) {
 	g.is(first.id, client.Pending)
 
 	b.Eval("window.same = ''")
+	b.Await("!document.querySelector('[data-settling]')")
 	b.Press("\t\r")
 	b.Shows("Approved: Drop users.fax")
 	first.Expect(0)
@@ -63,6 +64,34 @@ func TestWebShowsANewCardAndResumesItsGate(t *testing.T) {
 		rig.Must(g.Client().RevokeToken(rig.Context(t), token.ID))(t)
 	}
 	b.Shows("Sign in")
+}
+
+// The second half of a double click lands on the page that follows the first.
+func TestWebTakesNoClickAsAPageAppears(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	r := rig.Must(g.Client().RequestApproval(rig.Context(t), client.ApprovalRequest{Title: "Drop it"}))(t)
+	b := webBrowser(g)
+	// A window that this one opens can be clicked the moment that it has loaded.
+	b.Eval(`(window.next = open("/")).addEventListener("DOMContentLoaded", () => {
+		next.addEventListener("submit", (event) => window.held = event.defaultPrevented);
+		next.document.querySelector("[value=approve]").click();
+	})`)
+	b.Await("'held' in window")
+	relayEqual(t, "whether the click was held back", b.Eval("held"), "true")
+	relayEqual(t, "the status", rig.Must(g.Client().Approval(rig.Context(t), r.ID))(t).Status, client.Pending)
+}
+
+func TestWebTellsANewLineFromAWrappedOne(t *testing.T) {
+	t.Parallel()
+	g := rig.Start(t, rig.Options{})
+	for _, between := range []string{" ", "\n"} {
+		action := "echo " + strings.Repeat("safe ", 40) + between + "rm -rf data"
+		rig.Must(g.Client().RequestApproval(rig.Context(t), client.ApprovalRequest{Title: "Tidy", Scope: client.Scope{Action: action}}))(t)
+	}
+	numbered := `[...document.querySelectorAll(".action")].map((action) =>
+		[...action.querySelectorAll("span")].filter((line) => getComputedStyle(line, "::before").content === "counter(line)").length)`
+	relayEqual(t, "the numbered lines of each", webBrowser(g).Eval(numbered), "0,2")
 }
 
 func TestWebKeepsTextAsText(t *testing.T) {

@@ -121,6 +121,15 @@ func TestWebAnswersVotesAndKeepsALateNote(t *testing.T) {
 	alice.get("/").is(t, http.StatusOK, `name="choice" value="replica"`)
 	alice.post("/approvals/"+question.ID, url.Values{"choice": {"replica"}})
 	relayEqual(t, "the answer", now(question).Answer, "replica")
+	alice.post("/approvals/"+question.ID, url.Values{"choice": {"replica"}}).is(t, http.StatusOK, "answered")
+	alice.post("/approvals/"+question.ID, url.Values{"do": {"approve"}, "note": {"the old one"}}).is(t, http.StatusConflict, "changed nothing", "the old one")
+
+	bob := webSignIn(g, g.With("COORD_TOKEN", g.NewToken(client.NewToken{Person: "bob"})))
+	for _, do := range []string{"approve", "deny"} {
+		either := rig.Must(c.RequestApproval(ctx, client.ApprovalRequest{Title: "Tag", Approvers: []string{"alice", "bob"}}))(t)
+		bob.post("/approvals/"+either.ID, url.Values{"do": {do}, "note": {" mine\r\nfirst "}}).is(t, http.StatusOK)
+		alice.post("/approvals/"+either.ID, url.Values{"do": {do}, "next": {"/"}}).is(t, http.StatusConflict, "changed nothing", "by bob")
+	}
 
 	joint := rig.Must(c.RequestApproval(ctx, client.ApprovalRequest{Title: "Ship", Approvers: []string{"alice", "bob"}, Quorum: 2}))(t)
 	page := alice.post("/approvals/"+joint.ID, url.Values{"do": {"approve"}, "next": {"/"}})

@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"context"
+	"net/http"
+	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -96,9 +98,11 @@ func (v *visit) controls(r client.Approval, next string) g.Node {
 
 func decide(ctx context.Context, v *visit) (done outcome, err error) {
 	var r client.Approval
-	switch do, note := v.word("do"), strings.TrimSpace(v.typed("note")); {
+	do, note := v.word("do"), strings.TrimSpace(v.typed("note"))
+	switch {
 	case do == "" && v.typed("choice") != "":
-		r, err = v.api.Approve(ctx, v.id, strings.TrimSpace(v.typed("choice")+"\n"+note))
+		note = strings.TrimSpace(v.typed("choice") + "\n" + note)
+		r, err = v.api.Approve(ctx, v.id, note)
 	case do == "approve":
 		r, err = v.api.Approve(ctx, v.id, note)
 	case do == "session":
@@ -110,6 +114,9 @@ func decide(ctx context.Context, v *visit) (done outcome, err error) {
 		return outcome{notice: "The agent must ask again from now on."}, err
 	default:
 		err = errUnknownForm
+	}
+	if err == nil && (!v.gave(r, note) || do == "session" && r.Allowance == nil) {
+		err = &client.Error{Status: http.StatusConflict, Detail: "request " + r.ID + " already had an answer, so this one changed nothing"}
 	}
 	if v.word("next") == "/" {
 		done.next = "/"
@@ -123,4 +130,13 @@ func decide(ctx context.Context, v *visit) (done outcome, err error) {
 	}
 	done.notice = state + ": " + safetext.Mask(r.Title)
 	return done, err
+}
+
+// gave reports whether r holds the visitor's decision with that note. The API answers
+// a late repeat of an outcome, whoever gives it, just as it answers the first.
+func (v *visit) gave(r client.Approval, note string) bool {
+	if r.Status == client.Denied {
+		return r.DecidedBy == v.me.Person && r.Note == note
+	}
+	return slices.ContainsFunc(r.Votes, func(vote client.Vote) bool { return vote.By == v.me.Person && vote.Note == note })
 }

@@ -80,9 +80,18 @@ func discovery(found client.Discovery) g.Node {
 	choice := func(dir string, buttons ...g.Node) g.Node {
 		return form(h.Class("buttons"), h.Data("decides", ""), hidden("dir", dir), g.Group(buttons))
 	}
+	// Those that wait for a decision come first.
+	var waiting, others []client.Candidate
+	for _, c := range found.Candidates {
+		if c.Status == "new" {
+			waiting = append(waiting, c)
+		} else {
+			others = append(others, c)
+		}
+	}
 	return g.Group{
 		form(h.Class("heading"), h.Span(g.Text("Under "), exact(strings.Join(found.Folders, ", "))), button("scan", "Scan")),
-		rows(found.Candidates, empty("No candidate", "Scan looks for folders in which a coding client is set up."), func(c client.Candidate) g.Node {
+		rows(append(waiting, others...), empty("No candidate", "Scan looks for folders in which a coding client is set up."), func(c client.Candidate) g.Node {
 			end := badge(c.Status)
 			if c.Status == "new" {
 				end = choice(c.Dir, button("approve", "Approve", h.Class("primary")), button("deny", "Deny", h.Class("danger")))

@@ -32,17 +32,17 @@ func advice(s string) g.Node {
 	return all
 }
 
-// action shows all of what is to be approved, with a diff's lines in colour.
+// action shows all of what is to be approved, with a diff's lines in colour. Each line
+// is an element, which the style numbers, so that none can pass for a wrapped one.
 func action(s string) g.Node {
 	s = safetext.Exact(s)
-	if !strings.Contains(s, "\n@@") && !strings.Contains(s, "\n*** Begin Patch") {
-		return h.Pre(h.Class("action"), h.Code(g.Text(s)))
-	}
+	isDiff := strings.Contains(s, "\n@@") || strings.Contains(s, "\n*** Begin Patch")
 	var lines g.Group
 	inHunk := false // before one, "---" and "+++" name the file
 	for line := range strings.Lines(s) {
 		class := "context"
 		switch {
+		case !isDiff:
 		case strings.HasPrefix(line, "@@"), strings.HasPrefix(line, "*** "):
 			class, inHunk = "hunk", true
 		case inHunk && line[0] == '+':
@@ -52,7 +52,7 @@ func action(s string) g.Node {
 		}
 		lines = append(lines, h.Span(h.Class(class), g.Text(line)))
 	}
-	return h.Pre(h.Class("action diff"), h.Code(lines))
+	return h.Pre(h.Class("action"), h.Code(lines))
 }
 
 // markdown shows a message as the chats do: HTML in it is text, and an image a link.

@@ -69,16 +69,19 @@ function patch(region, fresh) {
   focus?.focus({ preventScroll: true });
 }
 
+const decidingForms = () => [...document.querySelectorAll("form[data-decides]")];
+
+function holdBack(form) {
+  clearTimeout(form.dataset.settling);
+  form.dataset.settling = setTimeout(() => delete form.dataset.settling, SETTLE);
+}
+
 /** Runs change, and holds back each deciding form that it moved under the pointer. */
 function steadily(change) {
-  const forms = () => [...document.querySelectorAll("form[data-decides]")];
   const top = (form) => Math.round(form.getBoundingClientRect().top);
-  const tops = new Map(forms().map((form) => [form, top(form)]));
+  const tops = new Map(decidingForms().map((form) => [form, top(form)]));
   change();
-  for (const form of forms().filter((form) => tops.get(form) !== top(form))) {
-    clearTimeout(form.dataset.settling);
-    form.dataset.settling = setTimeout(() => delete form.dataset.settling, SETTLE);
-  }
+  decidingForms().filter((form) => tops.get(form) !== top(form)).forEach(holdBack);
 }
 
 async function refresh() {
@@ -142,6 +145,8 @@ function follow() {
 }
 
 for (const child of document.querySelectorAll("[data-live] > *")) sent.set(child, child.outerHTML);
+// The second half of a double click lands on the page that the first half led to.
+decidingForms().forEach(holdBack);
 for (const zone of document.querySelectorAll("input[name=timezone]")) zone.value ||= clock.resolvedOptions().timeZone;
 document.addEventListener("submit", (event) => event.target.dataset.settling && event.preventDefault());
 document.addEventListener("keydown", (event) => {
