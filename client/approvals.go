@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 // ApprovalStatus is where a request stands. It leaves Pending once.
@@ -155,31 +157,20 @@ func (c *Client) WaitApproval(ctx context.Context, id string, wait time.Duration
 	return call[Approval](ctx, c, request{method: http.MethodGet, path: path("/api/approvals/%s", id), query: query, wait: wait})
 }
 
-// Decision is a person's answer to a request.
-type Decision struct {
-	Decision string `json:"decision" enum:"approve,deny"`
-	Note     string `json:"note,omitempty"`
-}
-
 // Approve gives the caller's vote, which an agent never has. The request stays
 // pending until it has enough. For a question, the note is the answer.
 func (c *Client) Approve(ctx context.Context, id, note string) (Approval, error) {
-	return post[Approval](ctx, c, path("/api/approvals/%s/decision", id), Decision{"approve", note})
+	return post[Approval](ctx, c, path("/api/approvals/%s/decision", id), wire.Decision{Decision: "approve", Note: note})
 }
 
 // Deny denies a request. An agent never can.
 func (c *Client) Deny(ctx context.Context, id, note string) (Approval, error) {
-	return post[Approval](ctx, c, path("/api/approvals/%s/decision", id), Decision{"deny", note})
-}
-
-// Cancellation says why a request is withdrawn.
-type Cancellation struct {
-	Note string `json:"note,omitempty"`
+	return post[Approval](ctx, c, path("/api/approvals/%s/decision", id), wire.Decision{Decision: "deny", Note: note})
 }
 
 // CancelApproval withdraws a pending request.
 func (c *Client) CancelApproval(ctx context.Context, id, note string) (Approval, error) {
-	return post[Approval](ctx, c, path("/api/approvals/%s/cancel", id), Cancellation{note})
+	return post[Approval](ctx, c, path("/api/approvals/%s/cancel", id), wire.Cancellation{Note: note})
 }
 
 // ReceiveOutcome records that the agent has learnt how its request ended.

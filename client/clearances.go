@@ -3,6 +3,8 @@ package client
 import (
 	"context"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 // Requirement is one approval that a tool call needs.
@@ -62,7 +64,7 @@ func (c *Client) ClearToolCall(ctx context.Context, call ToolCall) (Clearance, e
 // ApproveForSession approves a tool call, and lets its agent repeat that exact
 // call for an hour, or until it ends.
 func (c *Client) ApproveForSession(ctx context.Context, id, note string) (Approval, error) {
-	return post[Approval](ctx, c, path("/api/approvals/%s/allowance", id), Allowing{note})
+	return post[Approval](ctx, c, path("/api/approvals/%s/allowance", id), wire.Allowing{Note: note})
 }
 
 // Allowance is what ApproveForSession gave.
@@ -71,11 +73,6 @@ type Allowance struct {
 	Open    bool      `json:"open" doc:"It has not run out or been revoked"`
 	Repeats int       `json:"repeats"`
 	Summary string    `json:"summary" doc:"The same, in words for people"`
-}
-
-// Allowing is the note of an approval for a session.
-type Allowing struct {
-	Note string `json:"note,omitempty"`
 }
 
 // RevokeAllowance ends what ApproveForSession began.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 // Discovery is what the last scan found in the folders given to `coord serve --dir`.
@@ -26,11 +28,6 @@ type Candidate struct {
 	OwnNamespace bool   `json:"namespace_from_manifest,omitempty" doc:"The project's agent.json chose the namespace"`
 }
 
-// CandidateDir names a folder on the gateway's machine.
-type CandidateDir struct {
-	Dir string `json:"dir" maxLength:"4096" doc:"An absolute path within the discovery's folders"`
-}
-
 // Discovery returns what the last scan found, and walks no folder.
 func (c *Client) Discovery(ctx context.Context) (Discovery, error) {
 	return get[Discovery](ctx, c, "/api/mesh/discovery", nil)
@@ -44,17 +41,17 @@ func (c *Client) Scan(ctx context.Context) (Discovery, error) {
 // ApproveCandidate registers a folder's agent as the last scan listed it, and
 // lets the runner on the gateway's machine start it.
 func (c *Client) ApproveCandidate(ctx context.Context, dir string) (Agent, error) {
-	return call[Agent](ctx, c, request{method: http.MethodPut, path: "/api/mesh/discovery/approval", body: CandidateDir{dir}})
+	return call[Agent](ctx, c, request{method: http.MethodPut, path: "/api/mesh/discovery/approval", body: wire.CandidateDir{Dir: dir}})
 }
 
 // DenyCandidate leaves a folder, and all that is under it, out of later scans.
 func (c *Client) DenyCandidate(ctx context.Context, dir string) error {
-	_, err := call[CandidateDir](ctx, c, request{method: http.MethodPut, path: "/api/mesh/discovery/denial", body: CandidateDir{dir}})
+	_, err := call[wire.CandidateDir](ctx, c, request{method: http.MethodPut, path: "/api/mesh/discovery/denial", body: wire.CandidateDir{Dir: dir}})
 	return err
 }
 
 // UndoDenial takes a denial back.
 func (c *Client) UndoDenial(ctx context.Context, dir string) error {
-	_, err := call[CandidateDir](ctx, c, request{method: http.MethodDelete, path: "/api/mesh/discovery/denial", query: url.Values{"dir": {dir}}})
+	_, err := call[wire.CandidateDir](ctx, c, request{method: http.MethodDelete, path: "/api/mesh/discovery/denial", query: url.Values{"dir": {dir}}})
 	return err
 }

@@ -3,6 +3,8 @@ package client
 import (
 	"context"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 // FileClaim says that an agent is changing what a path names. It is advice and not a
@@ -41,11 +43,6 @@ type ClaimedFiles struct {
 	Others  []FileClaim `json:"others" nullable:"false" doc:"Other agents' claims that overlap these"`
 }
 
-// FileRelease names what the calling agent gives up.
-type FileRelease struct {
-	Paths []string `json:"paths" minItems:"1" maxItems:"100" nullable:"false" doc:"Its claims on these and within them end; ** is all"`
-}
-
 // Files lists claims by namespace and path.
 func (c *Client) Files(ctx context.Context, f FileFilter, page Page) (List[FileClaim], error) {
 	return get[List[FileClaim]](ctx, c, "/api/files", page.query("namespace", f.Namespace, "agent", f.Agent, "path", f.Path))
@@ -59,7 +56,7 @@ func (c *Client) ClaimFiles(ctx context.Context, claim NewFileClaim) (ClaimedFil
 // ReleaseFiles ends the calling agent's claims on the paths and within them, and
 // returns those claims.
 func (c *Client) ReleaseFiles(ctx context.Context, paths ...string) (List[FileClaim], error) {
-	return post[List[FileClaim]](ctx, c, "/api/files/release", FileRelease{paths})
+	return post[List[FileClaim]](ctx, c, "/api/files/release", wire.FileRelease{Paths: paths})
 }
 
 // FileEdit names the files that the tool call of a SessionEvent changes.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 // NewMessage is a message to send.
@@ -98,11 +100,6 @@ type Thread struct {
 	Next     string    `json:"next,omitempty" doc:"The cursor of earlier messages"`
 }
 
-// Delivery names messages that their recipient now has.
-type Delivery struct {
-	MessageIDs []string `json:"message_ids" maxItems:"1000" nullable:"false"`
-}
-
 // Delivered is the answer to a Delivery.
 type Delivered struct {
 	Marked int `json:"marked" doc:"How many of the messages were waiting"`
@@ -126,7 +123,7 @@ func (c *Client) Inbox(ctx context.Context, agent string, onlyWaiting bool, page
 // MarkDelivered records that an agent, or "me", has the given messages. Call it
 // once they are safely in hand: until then they stay waiting.
 func (c *Client) MarkDelivered(ctx context.Context, agent string, messageIDs ...string) (Delivered, error) {
-	return post[Delivered](ctx, c, path("/api/agents/%s/inbox/delivered", agent), Delivery{append([]string{}, messageIDs...)})
+	return post[Delivered](ctx, c, path("/api/agents/%s/inbox/delivered", agent), wire.Delivery{MessageIDs: append([]string{}, messageIDs...)})
 }
 
 // DeadLetters lists the messages of the caller's agents that a budget refused.

@@ -4,16 +4,11 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
-// Question is what to ask, and of whom.
-type Question struct {
-	Target  string `json:"target" doc:"An agent, or project/SLUG for the resident of that project's folder"`
-	Message string `json:"message"`
-	Timeout string `json:"timeout,omitempty" doc:"How long the answer may take. Default: 5m; at most 10m"`
-}
-
-// Answer is an agent's answer to a Question.
+// Answer is an agent's answer to a question.
 type Answer struct {
 	Reply    string `json:"reply" doc:"Markdown"`
 	ThreadID string `json:"thread_id"`
@@ -27,7 +22,7 @@ const longestQuestion = 10 * time.Minute
 // afresh for it, and only reads. If ctx has a deadline, that is how long the agent
 // has, up to ten minutes; otherwise it has five.
 func (c *Client) Ask(ctx context.Context, target, question string) (Answer, error) {
-	q := Question{Target: target, Message: question}
+	q := wire.Question{Target: target, Message: question}
 	if deadline, bounded := ctx.Deadline(); bounded {
 		q.Timeout = min(max(time.Until(deadline), time.Second), longestQuestion).String()
 	}
@@ -49,30 +44,6 @@ func (c *Client) Pause(ctx context.Context, agent string) (Paused, error) {
 // Resume undoes Pause.
 func (c *Client) Resume(ctx context.Context, agent string) (Paused, error) {
 	return post[Paused](ctx, c, path("/api/agents/%s/resume", agent), nil)
-}
-
-// Hosting says what runs a resident, as in NewAgent.
-type Hosting struct {
-	Client string `json:"client" minLength:"1" maxLength:"64"`
-}
-
-// Offer is work that waits for one of the caller's agents.
-type Offer struct {
-	AgentID  string `json:"agent_id"`
-	Question string `json:"question,omitempty" doc:"The id of a question's run. Without one, it is the agent's next turn"`
-}
-
-// Offers is all the work that waits.
-type Offers struct {
-	Items   []Offer `json:"items" nullable:"false"`
-	Version string  `json:"version" doc:"Changes when the work does"`
-}
-
-// Claim takes up an Offer.
-type Claim struct {
-	Offer
-
-	Secret string `json:"secret" maxLength:"200" doc:"Random. It is the run's token for as long as the run lasts; a repeat returns the same run"`
 }
 
 // Assignment is one start of an agent, to handle one message.
@@ -100,18 +71,4 @@ type Assignment struct {
 	// the outcome starts the next.
 	Token  string  `json:"-"`
 	Client *Client `json:"-"`
-}
-
-// RunState is where a run stands.
-type RunState struct {
-	Status string `json:"status" doc:"running, done, parked or failed"`
-	Error  string `json:"error,omitempty"`
-}
-
-// RunResult is how a run ended.
-type RunResult struct {
-	Answer string `json:"answer,omitempty" doc:"Its last words"`
-	Error  string `json:"error,omitempty" doc:"Why it failed, in one line"`
-	Output string `json:"output,omitempty" doc:"More on that, for its owner alone"`
-	CutOff bool   `json:"cut_off,omitempty" doc:"It was stopped from outside"`
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 // Being returns a client that is the given agent, as with Config.Agent.
@@ -132,12 +134,7 @@ func (c *Client) WaitWake(ctx context.Context, listener string, wait time.Durati
 	return call[Wake](ctx, c, request{method: http.MethodGet, path: "/api/session/wake", query: query, wait: wait})
 }
 
-// TaskLine is what an agent says that it is working on.
-type TaskLine struct {
-	Task string `json:"task" maxLength:"200" doc:"One line, which everybody on the gateway can see"`
-}
-
 // SetTask sets the calling agent's task line.
 func (c *Client) SetTask(ctx context.Context, task string) (Agent, error) {
-	return call[Agent](ctx, c, request{method: http.MethodPut, path: "/api/session/task", body: TaskLine{task}})
+	return call[Agent](ctx, c, request{method: http.MethodPut, path: "/api/session/task", body: wire.TaskLine{Task: task}})
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 const (
@@ -45,7 +47,7 @@ type Worker struct {
 // its messages, one at a time, and for its questions, which may come at any time.
 // Create the agent first. It returns as Work does.
 func (c *Client) Serve(ctx context.Context, agent string, handle Handler) error {
-	self, err := call[Agent](ctx, c, request{method: http.MethodPut, path: path("/api/agents/%s/client", agent), body: Hosting{"program"}})
+	self, err := call[Agent](ctx, c, request{method: http.MethodPut, path: path("/api/agents/%s/client", agent), body: wire.Hosting{Client: "program"}})
 	if err != nil {
 		return err
 	}
@@ -92,7 +94,7 @@ type shift struct {
 
 // nextOffers waits for the offers to differ from those seen. It returns none if a
 // run ends first, so that those which found no place are looked at again.
-func (s *shift) nextOffers(ctx context.Context, seen string) (Offers, error) {
+func (s *shift) nextOffers(ctx context.Context, seen string) (wire.Offers, error) {
 	polling, stop := context.WithCancel(ctx)
 	interrupted := make(chan bool)
 	go func() {
@@ -105,15 +107,15 @@ func (s *shift) nextOffers(ctx context.Context, seen string) (Offers, error) {
 		}
 	}()
 	query := Page{}.query("after", seen, "wait", offerWait.String())
-	offers, err := persist[Offers](polling, s, request{method: http.MethodGet, path: "/api/runs/offers", query: query, wait: offerWait})
+	offers, err := persist[wire.Offers](polling, s, request{method: http.MethodGet, path: "/api/runs/offers", query: query, wait: offerWait})
 	if stop(); <-interrupted {
-		return Offers{}, nil
+		return wire.Offers{}, nil
 	}
 	return offers, err
 }
 
 // takeUp claims a turn only if there is a place for it, and a question at once.
-func (s *shift) takeUp(ctx context.Context, offer Offer) {
+func (s *shift) takeUp(ctx context.Context, offer wire.Offer) {
 	leave := func() {}
 	if offer.Question == "" {
 		if _, busy := s.inTurn.Load(offer.AgentID); busy {
@@ -129,7 +131,7 @@ func (s *shift) takeUp(ctx context.Context, offer Offer) {
 	}
 	// A claim that is cut short may have succeeded, and must then be reported on.
 	speaking, hush := outlast(ctx)
-	claim := Claim{Offer: offer, Secret: "coord_" + rand.Text()}
+	claim := wire.Claim{Offer: offer, Secret: "coord_" + rand.Text()}
 	a, err := persist[Assignment](speaking, s, request{method: http.MethodPost, path: "/api/runs", body: claim})
 	if hush(); a.ID == "" || err != nil {
 		if leave(); err != nil && ctx.Err() == nil {
@@ -162,7 +164,7 @@ func (s *shift) run(ctx context.Context, a Assignment) {
 	defer endLease()
 
 	answer, err := s.handle(running, a)
-	result := RunResult{Answer: answer}
+	result := wire.RunResult{Answer: answer}
 	if text := []rune(answer); len(text) > maxAnswer {
 		result.Answer = string(text[:maxAnswer]) + "\n\n… (the rest was cut)"
 	}
@@ -176,7 +178,7 @@ func (s *shift) run(ctx context.Context, a Assignment) {
 	}
 	speaking, hush := outlast(ctx)
 	defer hush()
-	state, err := persist[RunState](speaking, s, request{method: http.MethodPost, path: path("/api/runs/%s/result", a.ID), body: result})
+	state, err := persist[wire.RunState](speaking, s, request{method: http.MethodPost, path: path("/api/runs/%s/result", a.ID), body: result})
 	if err != nil {
 		log.Warn("the end of a run could not be reported", "error", err)
 		return
@@ -213,7 +215,7 @@ func (s *shift) handle(ctx context.Context, a Assignment) (answer string, err er
 func (s *shift) keepLease(ctx context.Context, id string) error {
 	renewal := request{method: http.MethodPost, path: path("/api/runs/%s/lease", id), query: Page{}.query("wait", renewEvery.String()), wait: renewEvery}
 	for {
-		state, err := persist[RunState](ctx, s, renewal)
+		state, err := persist[wire.RunState](ctx, s, renewal)
 		if err != nil {
 			return err
 		} else if state.Status != "running" {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/e2e/rig"
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 // The kinds of caller, each with a letter. All is about bob and his agent api.
@@ -245,7 +246,7 @@ func newRouteWorld(t *testing.T) *routeWorld {
 	}
 	w.values["<run>"], w.tokens["r"] = w.claim("")
 	go func() { _, _ = bob.Ask(ctx, "api", "left open") }()
-	var offers client.Offers
+	var offers wire.Offers
 	rig.Until(t, "the question is on offer", func() bool {
 		return json.Unmarshal([]byte(w.must("GET", "/api/runs/offers", "")), &offers) == nil && len(offers.Items) > 0 && offers.Items[0].Question != ""
 	})
@@ -312,7 +313,7 @@ func (w *routeWorld) must(method, path, body string) string {
 
 func (w *routeWorld) claim(question string) (id, token string) {
 	w.TB.Helper()
-	claim := client.Claim{Offer: client.Offer{AgentID: w.values["<api>"], Question: question}, Secret: rand.Text()}
+	claim := wire.Claim{Offer: wire.Offer{AgentID: w.values["<api>"], Question: question}, Secret: rand.Text()}
 	var run client.Assignment
 	if err := json.Unmarshal([]byte(w.must("POST", "/api/runs", string(rig.Must(json.Marshal(claim))(w.TB)))), &run); err != nil || run.ID == "" {
 		w.TB.Fatalf("there was no run to claim (%v)", err)

@@ -76,6 +76,7 @@ func TestImportsPointDown(t *testing.T) {
 		ours := slices.DeleteFunc(slices.Clone(p.Deps), func(path string) bool { _, ok := all[path]; return !ok })
 		switch {
 		case name == "client":
+			ours = slices.DeleteFunc(ours, func(path string) bool { return path == "internal/wire" })
 			forbid(p, ours, "the client knows nothing of the server", ours...)
 		case within(name, "internal/store"):
 			ours = slices.DeleteFunc(ours, func(path string) bool { return path == "internal/store" })

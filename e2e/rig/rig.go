@@ -3,6 +3,8 @@
 //
 // Every process gets an empty environment and a scratch home, and is ended, by
 // its id, when its test is.
+//
+// It is not for use outside this module.
 package rig
 
 import (

@@ -35,6 +35,9 @@ func Main() int {
 	return a.finish(a.root().ExecuteContextC(context.Background()))
 }
 
+// Commands returns the tree of commands, to be described and not run.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "coord",

@@ -3,6 +3,8 @@
 // Package cluster runs the processes of a chaos run on loopback: gateways, and
 // Redis servers under Sentinel. Each is signalled only by its own id, logs to a
 // file, and ends with its test.
+//
+// It is not for use outside this module.
 package cluster
 
 import (

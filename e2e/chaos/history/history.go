@@ -1,6 +1,8 @@
 // Package history is the record of a chaos run, and the checker that judges it.
 //
 // It shares no code with the product, so that one's mistake is not the other's.
+//
+// It is not for use outside this module.
 package history
 
 import "time"

@@ -1,6 +1,8 @@
 // Package model is a scripted language model on loopback. It speaks the wire
 // formats of Claude Code, Codex and Gemini CLI, so that tests can drive the real
 // clients with no account and no network.
+//
+// It is not for use outside this module.
 package model
 
 import (

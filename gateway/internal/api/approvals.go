@@ -13,6 +13,7 @@ import (
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 // ApprovalPath is the part of a request that names an approval.
@@ -43,14 +44,14 @@ func (s *server) approvalRoutes() {
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/decision", id: "decide-approval", summary: "Approve or deny a request"},
-		func(tx *store.Tx, caller people.Caller, in *onApproval[client.Decision]) (client.Approval, error) {
+		func(tx *store.Tx, caller people.Caller, in *onApproval[wire.Decision]) (client.Approval, error) {
 			decision := approvals.Decision{Approve: in.Body.Decision == "approve", Note: in.Body.Note}
 			return viewed(tx)(s.Approvals.Confirm(tx, caller, in.id(), decision))
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/cancel", id: "cancel-approval", summary: "Withdraw a request"},
-		func(tx *store.Tx, caller people.Caller, in *onApproval[*client.Cancellation]) (client.Approval, error) {
-			return viewed(tx)(s.Approvals.Cancel(tx, caller, in.id(), cmp.Or(in.Body, &client.Cancellation{}).Note))
+		func(tx *store.Tx, caller people.Caller, in *onApproval[*wire.Cancellation]) (client.Approval, error) {
+			return viewed(tx)(s.Approvals.Cancel(tx, caller, in.id(), cmp.Or(in.Body, &wire.Cancellation{}).Note))
 		})
 
 	change(s, op{route: "POST /api/approvals/{id}/receipt", id: "receive-outcome", summary: "Record that the agent has the outcome"},

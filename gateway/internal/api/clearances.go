@@ -9,14 +9,15 @@ import (
 	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 func (s *server) clearanceRoutes() {
 	change(s, op{route: "POST /api/session/clearances", id: "clear-tool-call", summary: "Spend the approvals that a tool call needs, or ask for them"}, s.clear)
 
 	change(s, op{route: "POST /api/approvals/{id}/allowance", id: "approve-for-session", summary: "Approve a tool call, and its repeats for an hour"},
-		func(tx *store.Tx, caller people.Caller, in *onApproval[*client.Allowing]) (client.Approval, error) {
-			decision := approvals.Decision{Approve: true, ForSession: true, Note: cmp.Or(in.Body, &client.Allowing{}).Note}
+		func(tx *store.Tx, caller people.Caller, in *onApproval[*wire.Allowing]) (client.Approval, error) {
+			decision := approvals.Decision{Approve: true, ForSession: true, Note: cmp.Or(in.Body, &wire.Allowing{}).Note}
 			return viewed(tx)(s.Approvals.Decide(tx, caller, in.id(), decision))
 		})
 

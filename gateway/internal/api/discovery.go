@@ -9,10 +9,11 @@ import (
 	"github.com/coordigent/coordigent/internal/events"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/wire"
 	"github.com/coordigent/coordigent/relay"
 )
 
-type candidateBody struct{ Body client.CandidateDir }
+type candidateBody struct{ Body wire.CandidateDir }
 
 type candidateQuery struct {
 	Dir string `query:"dir" required:"true" maxLength:"4096"`
@@ -43,15 +44,15 @@ func (s *server) discoveryRoutes() {
 		})
 
 	discoveryChange(s, op{route: "PUT /api/mesh/discovery/denial", id: "deny-candidate", summary: "Leave a folder out of later scans"},
-		func(_ context.Context, _ people.Caller, scope discover.Scope, in *candidateBody) (client.CandidateDir, error) {
+		func(_ context.Context, _ people.Caller, scope discover.Scope, in *candidateBody) (wire.CandidateDir, error) {
 			dir, err := scope.Deny(in.Body.Dir)
-			return client.CandidateDir{Dir: dir}, err
+			return wire.CandidateDir{Dir: dir}, err
 		})
 
 	discoveryChange(s, op{route: "DELETE /api/mesh/discovery/denial", id: "undo-denial", summary: "Take a folder's denial back"},
-		func(_ context.Context, _ people.Caller, scope discover.Scope, in *candidateQuery) (client.CandidateDir, error) {
+		func(_ context.Context, _ people.Caller, scope discover.Scope, in *candidateQuery) (wire.CandidateDir, error) {
 			dir, err := scope.UndoDenial(in.Dir)
-			return client.CandidateDir{Dir: dir}, err
+			return wire.CandidateDir{Dir: dir}, err
 		})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/wire"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -40,7 +41,7 @@ func (s *server) fileRoutes() {
 		})
 
 	change(s, op{route: "POST /api/files/release", id: "release-files", summary: "End claims of the calling agent"},
-		func(tx *store.Tx, caller people.Caller, in *struct{ Body client.FileRelease }) (client.List[client.FileClaim], error) {
+		func(tx *store.Tx, caller people.Caller, in *struct{ Body wire.FileRelease }) (client.List[client.FileClaim], error) {
 			released, err := claims.Release(tx, caller, in.Body.Paths)
 			return client.List[client.FileClaim]{Items: mapped(released, claimView(tx))}, err
 		})

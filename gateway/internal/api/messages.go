@@ -6,6 +6,7 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/wire"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -30,7 +31,7 @@ type trafficInput struct {
 type deliveryInput struct {
 	AgentPath
 
-	Body client.Delivery
+	Body wire.Delivery
 }
 
 type threadInput struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/wire"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -28,13 +29,13 @@ type leaseInput struct {
 type resultInput struct {
 	IDPath
 
-	Body client.RunResult
+	Body wire.RunResult
 }
 
 type hostingInput struct {
 	AgentPath
 
-	Body client.Hosting
+	Body wire.Hosting
 }
 
 func (s *server) runRoutes() {
@@ -43,20 +44,20 @@ func (s *server) runRoutes() {
 	change(s, op{route: "POST /api/runs", id: "claim-run", summary: "Claim an offer"}, s.claim)
 
 	route(s, op{route: "POST /api/runs/{id}/lease", id: "renew-run", summary: "Renew a run's lease, and wait for it to be stopped"},
-		func(ctx context.Context, c call, in *leaseInput) (client.RunState, error) {
+		func(ctx context.Context, c call, in *leaseInput) (wire.RunState, error) {
 			r, err := store.Change(ctx, s.Store, func(tx *store.Tx) (runs.Run, error) { return runs.Renew(tx, c.caller, runs.ID(in.ID)) })
 			if err != nil {
-				return client.RunState{}, err
+				return wire.RunState{}, err
 			}
 			in.uncounted = true // or a crowd of waiters would cost a run its lease
-			return await(ctx, s, in.Waiting, []string{r.ID.Key()}, func(tx *store.Tx) (client.RunState, bool, error) {
+			return await(ctx, s, in.Waiting, []string{r.ID.Key()}, func(tx *store.Tx) (wire.RunState, bool, error) {
 				r, _ := runs.Load(tx, r.ID)
 				return runState(r), r.Over(), nil
 			})
 		})
 
 	change(s, op{route: "POST /api/runs/{id}/result", id: "finish-run", summary: "Say how a run ended"},
-		func(tx *store.Tx, caller people.Caller, in *resultInput) (client.RunState, error) {
+		func(tx *store.Tx, caller people.Caller, in *resultInput) (wire.RunState, error) {
 			r, err := s.Runs.Finish(tx, caller, runs.ID(in.ID), runs.Result(in.Body))
 			return runState(r), err
 		})
@@ -80,24 +81,24 @@ func (s *server) runRoutes() {
 		})
 }
 
-func runState(r runs.Run) client.RunState {
-	return client.RunState{Status: string(r.Status), Error: r.Error}
+func runState(r runs.Run) wire.RunState {
+	return wire.RunState{Status: string(r.Status), Error: r.Error}
 }
 
-func (s *server) offers(ctx context.Context, c call, in *offersInput) (client.Offers, error) {
-	return await(ctx, s, in.Waiting, runs.OfferKeys(c.caller), func(tx *store.Tx) (client.Offers, bool, error) {
+func (s *server) offers(ctx context.Context, c call, in *offersInput) (wire.Offers, error) {
+	return await(ctx, s, in.Waiting, runs.OfferKeys(c.caller), func(tx *store.Tx) (wire.Offers, bool, error) {
 		offers := runs.Offers(tx, c.caller)
-		view := client.Offers{
+		view := wire.Offers{
 			Version: fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, offers))),
-			Items: mapped(offers, func(o runs.Offer) client.Offer {
-				return client.Offer{AgentID: string(o.Agent), Question: string(o.Question)}
+			Items: mapped(offers, func(o runs.Offer) wire.Offer {
+				return wire.Offer{AgentID: string(o.Agent), Question: string(o.Question)}
 			}),
 		}
 		return view, view.Version != in.After, nil
 	})
 }
 
-func (s *server) claim(tx *store.Tx, caller people.Caller, in *struct{ Body client.Claim }) (client.Assignment, error) {
+func (s *server) claim(tx *store.Tx, caller people.Caller, in *struct{ Body wire.Claim }) (client.Assignment, error) {
 	offer := runs.Offer{Agent: relay.AgentID(in.Body.AgentID), Question: runs.ID(in.Body.Question)}
 	r, claimed, err := s.Runs.Claim(tx, caller, offer, in.Body.Secret)
 	if !claimed {
@@ -118,7 +119,7 @@ func (s *server) claim(tx *store.Tx, caller people.Caller, in *struct{ Body clie
 	return view, err
 }
 
-func (s *server) ask(ctx context.Context, c call, in *struct{ Body client.Question }) (client.Answer, error) {
+func (s *server) ask(ctx context.Context, c call, in *struct{ Body wire.Question }) (client.Answer, error) {
 	patience, err := parseDuration("timeout", in.Body.Timeout)
 	if err != nil {
 		return client.Answer{}, err

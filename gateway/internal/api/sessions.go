@@ -10,6 +10,7 @@ import (
 	"github.com/coordigent/coordigent/internal/proc"
 	"github.com/coordigent/coordigent/internal/sessions"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/wire"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -36,7 +37,7 @@ func (s *server) sessionRoutes() {
 		})
 
 	change(s, op{route: "PUT /api/session/task", id: "set-task", summary: "Say what the calling agent is working on"},
-		func(tx *store.Tx, caller people.Caller, in *struct{ Body client.TaskLine }) (client.Agent, error) {
+		func(tx *store.Tx, caller people.Caller, in *struct{ Body wire.TaskLine }) (client.Agent, error) {
 			if _, err := callingAgent(caller); err != nil {
 				return client.Agent{}, err
 			}
