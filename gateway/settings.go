@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"strconv"
@@ -81,7 +82,7 @@ type Settings struct {
 	ignored []string // a warning for each name that may have been meant as a setting
 }
 
-// Ignored has a warning for each name that [LoadSettings] passed over.
+// Ignored has a warning for each name or file that [LoadSettings] passed over.
 func (s Settings) Ignored() []string { return slices.Clone(s.ignored) }
 
 // LoadSettings reads the settings in environ (as from [os.Environ]), and those
@@ -109,6 +110,11 @@ func LoadSettings(ctx context.Context, environ []string, envFile string) (Settin
 		}
 	}
 	settings.ignored = append(settings.ignored, unprefixed(env.Foreign, known)...)
+	if stray := env.Dir.Path(home.ConfigFile + ".txt"); envFile == "" && env.Dir != "" { // as Notepad names it
+		if _, err := os.Stat(stray); err == nil {
+			settings.ignored = append(settings.ignored, fmt.Sprintf("%s is not read; rename it to %s", stray, home.ConfigFile))
+		}
+	}
 	errs = append(errs, process(ctx, &settings, usable))
 	_, err = settings.parse()
 	return settings, errors.Join(append(errs, err)...)

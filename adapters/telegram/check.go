@@ -34,7 +34,7 @@ func (b *Bot) checkWebhook(ctx context.Context) []adapters.Finding {
 	case err != nil:
 		return failed("", err)
 	case polling && info.URL == "":
-		return found(adapters.LevelOK, "no Telegram webhook is in the way of long polling", "")
+		return found(adapters.LevelOK, "No Telegram webhook is in the way of long polling", "")
 	case polling:
 		return found(adapters.LevelWarning, "the bot has a Telegram webhook, which stops long polling",
 			"the gateway removes it when it runs; if it comes back, "+fixConflict)

@@ -58,7 +58,7 @@ func write(ctx context.Context, st *store.Store, file *os.File) error {
 func read(path string, visit func(store.Write) error) (Info, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return Info{}, err
+		return Info{}, fmt.Errorf("cannot read %s: %w; name a file that `coord backup` wrote", path, errors.Unwrap(err))
 	}
 	defer file.Close()
 	var first line

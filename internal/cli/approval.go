@@ -66,6 +66,7 @@ func (a *app) approvalRequestCommand() *cobra.Command {
 
 With a command and a --key, a later "coord gate" with both spends the approval.`,
 		Example: `coord approval request --title "Ship 2.4" --detail "All checks are green" --wait`,
+		Args:    takesCommand(0),
 		RunE: a.calling(func(ctx context.Context, c *client.Client, argv []string) (err error) {
 			scope := client.Scope{Action: action}
 			if len(argv) > 0 && action != "" {

@@ -91,7 +91,7 @@ func (a *app) printAudit(ctx context.Context, c *client.Client, filter client.Au
 	}
 	entries, err := collect(0, func(page client.Page) (client.List[client.AuditEntry], error) { return c.Audit(ctx, filter, page) })
 	if err == nil {
-		table(a, entries, "no entry matches", "SEQ\tAT\tKIND\tBY\tVIA\tREQUEST\tABOUT", func(e client.AuditEntry) []string {
+		table(a, entries, "no entry matches; `coord audit` with no filter shows the kinds and names, such as request.approved", "SEQ\tAT\tKIND\tBY\tVIA\tREQUEST\tABOUT", func(e client.AuditEntry) []string {
 			var about []string
 			for _, name := range slices.Sorted(maps.Keys(e.Detail)) {
 				about = append(about, name+"="+e.Detail[name])
@@ -161,7 +161,7 @@ func verifyGateway(ctx context.Context, v *audit.Verifier, c *client.Client) err
 func verifyFile(v *audit.Verifier, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot read %s: %w; name a file that `coord audit --json` wrote, or none to check the gateway's trail", path, errors.Unwrap(err))
 	}
 	defer file.Close()
 	lines := json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))

@@ -4,7 +4,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -47,6 +46,7 @@ func (a *app) root() *cobra.Command {
 coord demo
 coord gate --title "Drop users.fax" -- ./migrate.sh`,
 		Version:           version.String(),
+		Args:              onlyCommands,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.accept,
@@ -68,6 +68,12 @@ coord gate --title "Drop users.fax" -- ./migrate.sh`,
 
 	root.InitDefaultCompletionCmd()
 	polish(root)
+	root.SetFlagErrorFunc(flagMistake)
+	root.SetVersionTemplate("coord {{.Version}}\n")
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = helpTopic
+	}
 	return root
 }
 
@@ -106,7 +112,7 @@ func polish(cmd *cobra.Command) {
 		cmd.Example = "  " + cmd.CommandPath()
 	}
 	if cmd.HasParent() && !cmd.Runnable() {
-		cmd.Args = cobra.NoArgs
+		cmd.Args = onlyCommands
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 }
@@ -121,19 +127,6 @@ func group(use, short string, children ...*cobra.Command) *cobra.Command {
 func (a *app) withAs(cmd *cobra.Command) *cobra.Command {
 	cmd.PersistentFlags().StringVar(&a.as, "as", "", "act as this `AGENT` of yours")
 	return cmd
-}
-
-// takes checks the number of arguments; most is -1 for any.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("something is missing; write it as: %s", cmd.UseLine())
-		case most >= 0 && len(args) > most:
-			return fmt.Errorf("%.40q is one word too many; write it as: %s", args[most], cmd.UseLine())
-		}
-		return nil
-	}
 }
 
 func (a *app) versionCommand() *cobra.Command {

@@ -83,6 +83,9 @@ func (a *app) locate(tokenOf func(home.Login) string) (client.Config, error) {
 // localURL is where this machine's gateway is, or would be.
 func localURL(env home.Env) (string, error) {
 	listen := env.Values["COORD_LISTEN"]
+	if _, port, _ := net.SplitHostPort(listen); listen != "" && port == "" { // or the token would go to port 80
+		return "", errors.New("COORD_LISTEN must be a host and a port, such as 127.0.0.1:4242")
+	}
 	if listen != "" && !strings.HasSuffix(listen, ":0") {
 		return home.LocalURL(listen), nil
 	}

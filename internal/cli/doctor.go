@@ -23,6 +23,7 @@ const (
 var doctorChecks = []func(*examination, context.Context){
 	(*examination).checkSettings,
 	(*examination).checkFileModes,
+	(*examination).checkPolicy,
 	(*examination).checkGateway,
 	(*examination).checkBots,
 	(*examination).checkClients,
@@ -50,9 +51,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what is wrong, and how to fix it",
-		Long: `Check the settings, the files that hold secrets, the gateway, its store, its
-tasks, its bots, its undelivered posts and GitHub. It changes nothing and posts
-nothing.
+		Long: `Check the settings, the files that hold secrets, this folder's policy and coding
+clients, the gateway, its store, its tasks, its bots, its undelivered posts and
+GitHub. It changes nothing and posts nothing.
 
 The exit status is 0 if there are at most warnings, 1 if there is a problem, and
 69 if the gateway is unreachable.`,

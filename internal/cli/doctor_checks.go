@@ -15,6 +15,7 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/gateway"
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/safetext"
 	"github.com/coordigent/coordigent/internal/version"
 )
@@ -46,6 +47,16 @@ func (e *examination) checkFileModes(context.Context) {
 		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
 			e.note(levelProblem, fmt.Sprintf("Run `chmod 600 %q`", path), "%s is for secrets, and is open to other users (mode %04o)", path, info.Mode().Perm())
 		}
+	}
+}
+
+// checkPolicy reads the files that a hook would in this folder.
+func (e *examination) checkPolicy(context.Context) {
+	if e.env.Dir == "" {
+		return
+	}
+	if _, err := policy.Load(string(e.env.Dir), "."); err != nil {
+		e.note(levelProblem, "Mend the file; until then, agents' calls are denied", "%v", err)
 	}
 }
 

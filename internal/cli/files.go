@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/repo"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 func (a *app) filesCommand() *cobra.Command {
@@ -32,7 +34,7 @@ ends. Whoever else is about to edit it is warned.`,
 			if err != nil {
 				return err
 			}
-			return a.result(client.List[client.FileClaim]{Items: list}, func() { a.printClaims(list, "no agent holds such a file; an edit or `coord files claim` claims one") })
+			return a.result(client.List[client.FileClaim]{Items: list}, func() { a.printClaims(list, noClaims(filter)) })
 		}),
 	}
 	cmd.Flags().StringVar(&filter.Agent, "agent", "", "only this `AGENT`'s")
@@ -41,12 +43,25 @@ ends. Whoever else is about to edit it is warned.`,
 	return a.withAs(cmd)
 }
 
+func noClaims(filter client.FileFilter) string {
+	switch {
+	case filter.Path != "" && filter.Namespace != "":
+		return fmt.Sprintf("no agent of the namespace %s holds %s; `coord files` lists every claim", filter.Namespace, filter.Path)
+	case filter != client.FileFilter{}:
+		return "no claim matches; `coord files` lists every one"
+	}
+	return "no agent holds a file; an edit or `coord files claim` claims one"
+}
+
 func (a *app) filesClaimCommand() *cobra.Command {
 	var wish client.NewFileClaim
 	cmd := &cobra.Command{
 		Use: "claim PATH|GLOB...", Short: "Claim files, folders or globs for an agent",
 		Example: `coord files claim --as api 'db/migrations/**' --note "renumbering them"`, Args: takes(1, -1),
 		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
+			if _, err := timers.ParseDuration(wish.ExpiresIn); err != nil && wish.ExpiresIn != "" {
+				return usagef("--for is %.40q; give a length of time with its unit, such as 90m or 2h", wish.ExpiresIn)
+			}
 			wish.Paths = fromTop(args)
 			result, err := c.ClaimFiles(ctx, wish)
 			if err != nil {

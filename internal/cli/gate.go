@@ -57,7 +57,7 @@ func (f *requestFlags) request(scope client.Scope) (client.ApprovalRequest, erro
 	case r.Title == "":
 		return r, usagef("say what the request is for, with --title")
 	case err != nil || life == 0:
-		return r, usagef("--expires must be more than 0, such as 90m, 24h or 7d")
+		return r, usagef("--expires is %.40q; give a length of time with its unit, such as 90m, 24h or 7d", f.expires)
 	case remindErr != nil:
 		return r, usagef("for --remind-every, %v", remindErr)
 	case escalateErr != nil:
@@ -89,7 +89,7 @@ withdraws the request. The gateway's policy may add approvers, or refuse.
 The exit status is the command's own, or: 77 denied, 75 expired or withdrawn,
 69 gateway unreachable, 1 refused (such as a key whose approval is spent).`,
 		Example: `coord gate --title "Drop users.fax" -- ./migrate.sh`,
-		Args:    takes(1, -1),
+		Args:    takesCommand(1),
 		RunE: a.calling(func(ctx context.Context, c *client.Client, argv []string) error {
 			return a.gate(ctx, c, &flags, gate.Command{Argv: argv, Dir: ".", Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr})
 		}),

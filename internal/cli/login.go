@@ -78,7 +78,11 @@ func (a *app) login(ctx context.Context, address, token string) error {
 	}
 	machine, _ := os.Hostname() // it is only a label
 	login := home.Login{URL: c.URL()}
-	if login.Person, login.Own, err = a.getLogin(ctx, c, token != "", machine); err != nil {
+	if login.Person, login.Own, err = a.getLogin(ctx, c, token != "", machine); errors.Is(err, client.ErrUnavailable) {
+		a.say("%v", err)
+		a.say("check the address with your team's admin, and give it as: coord login URL")
+		return exit(exitUnreachable)
+	} else if err != nil {
 		return err
 	}
 	if before.URL == login.URL && before.Person == login.Person && works(ctx, before.URL, before.Machine) {

@@ -15,6 +15,7 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/safetext"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // print writes a line of the result. Whatever escape sequences an agent put in
@@ -125,10 +126,10 @@ func clock(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05") 
 
 // span writes a length of time as closely as people care: 45s, 12m30s, 23h59m.
 func span(d time.Duration) string {
-	if d = max(d, 0).Round(time.Second); d < time.Hour {
-		return d.String()
+	if d = max(d, 0).Round(time.Second); d >= time.Hour {
+		d = d.Truncate(time.Minute)
 	}
-	return strings.TrimSuffix(d.Truncate(time.Minute).String(), "0s")
+	return timers.Format(d)
 }
 
 // collect reads the pages of a list, up to limit items, or all if that is 0.

@@ -33,7 +33,16 @@ coord agent create health --client claude --knowledge ~/notes/health
 coord agent create echo --run 'tail -n 20'`,
 		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
 			spec.Name, spec.Namespace = args[0], cmp.Or(spec.Namespace, repo.Namespace(how.Dir))
-			return a.printAgent(a.register(ctx, c, spec, how))
+			agent, err := a.register(ctx, c, spec, how)
+			if err := a.printAgent(agent, err); err != nil || a.json {
+				return err
+			}
+			if agent.Client == "" {
+				a.say("it is a mailbox, which nothing wakes, since it has no --client or --run; `coord message inbox --as %s` lists its mail", agent.Name)
+			} else {
+				a.say("a message wakes it, while `coord serve` or `coord runner` runs on this machine; try `coord ask %s/%s \"Who are you?\"`", agent.Namespace, agent.Name)
+			}
+			return nil
 		}),
 	}
 	flags := cmd.Flags()
@@ -87,7 +96,9 @@ func realFolder(flag, dir string) (string, error) {
 	if dir == "" {
 		return "", nil
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if info, err := os.Stat(dir); err != nil && strings.HasPrefix(dir, "~") {
+		return "", fmt.Errorf("%s %s is not a folder, since the shell left its ~ as it is; write $HOME in its place", flag, dir)
+	} else if err != nil || !info.IsDir() {
 		return "", fmt.Errorf("%s %s is not a folder; create it, or name another", flag, dir)
 	}
 	dir, err := filepath.Abs(dir)

@@ -43,6 +43,12 @@ COORD_HOME. The log goes to stderr: as text on a terminal, otherwise as JSON.`,
 			if err != nil {
 				return err
 			}
+			if isTerminal(a.stderr) && !a.json {
+				a.say("leave this running; in another terminal, `coord` opens the live view and `coord web` the website")
+			}
+			if settings.TelegramToken == "" && settings.SlackBotToken == "" {
+				log.Info("no chat is set up, so no card is sent; `coord setup` connects Telegram or Slack")
+			}
 			go a.scanAtStart(ctx, settings, g.URL(), log)
 			early()
 			var running sync.WaitGroup

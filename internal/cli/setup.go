@@ -164,6 +164,7 @@ func (s *setup) tryOut(ctx context.Context, c *client.Client, temporary bool) er
 			s.print("\nStart the gateway, and leave it running:\n  %s", result.Next[0])
 		}
 		s.print("\nPut a command behind an approval:\n  %s", result.Next[len(result.Next)-1])
+		s.print("\nThen `coord init`, in a repository, gates your coding agents there.\n`coord` shows who needs you in the terminal, and `coord web` in a browser.")
 	}), exit(status))
 }
 

@@ -93,8 +93,10 @@ func (s *setup) replaceable(refusal error, typed map[string]string) []setupSecre
 
 func (s *setup) checkTokens(ctx context.Context, typed map[string]string) error {
 	settings, err := gateway.LoadSettings(ctx, s.withSettings(typed).environ, "")
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "\n") {
 		return settingsError(err)
+	} else if err != nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, botPatience)
 	defer cancel()

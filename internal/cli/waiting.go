@@ -82,7 +82,7 @@ func (w *waiting) wait(ctx context.Context, approval client.Approval) (client.Ap
 	}
 	approval, err := w.Wait(ctx, approval)
 	if err == nil {
-		w.say("request %s is %s. %s", approval.ID, approval.Status, approval.Ending)
+		w.say("request %s: %s", approval.ID, approval.Ending)
 		if approval.Note != "" {
 			w.say("note: %s", approval.Note)
 		}

@@ -3,10 +3,11 @@ package install
 import (
 	"path/filepath"
 	"strings"
-	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // failed is in every hook's command line, and so marks it as coord's whatever the
@@ -36,7 +37,7 @@ func (r *run) wakeLine(c *client) string {
 }
 
 func (r *run) hookCall(c *client) string {
-	line := r.call("hook", c.name, "--wait", shortDuration(r.Wait))
+	line := r.call("hook", c.name, "--wait", timers.Format(r.Wait))
 	if r.Patience > 0 {
 		line += " --patience " + r.Patience.String()
 	}
@@ -74,10 +75,6 @@ func quote(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-func shortDuration(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
 // invocation is the first command of a shell line.

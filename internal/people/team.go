@@ -122,7 +122,7 @@ func (t *Team) Remove(tx *store.Tx, caller Caller, name string) (Change, error) 
 
 func (p Person) requireRemovable() error {
 	if p.Admin {
-		return fault.New(fault.Conflict, "is_admin", "%s is the admin; first list someone else first in COORD_PEOPLE, and restart the gateway", p.Name)
+		return fault.New(fault.Conflict, "is_admin", "%s is the admin; to remove them, put someone else first in COORD_PEOPLE, and restart the gateway", p.Name)
 	}
 	return nil
 }

@@ -26,3 +26,8 @@ func ParseDuration(text string) (time.Duration, error) {
 	}
 	return d, nil
 }
+
+// Format writes a duration without its empty units: "24h", and not "24h0m0s".
+func Format(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
