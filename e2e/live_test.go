@@ -137,6 +137,24 @@ func TestLiveViewDecidesNothingByAccident(t *testing.T) {
 	g.ran(0)
 }
 
+func TestLiveViewShowsAPersonOnlyWhatIsTheirs(t *testing.T) {
+	t.Parallel()
+	g := relayStart(t, rig.Options{}, "shop/api")
+	g.Run("approval", "request", "--as", "api", "--title", "classified request")
+	g.send("", "api", "", "classified message")
+	term := liveOpen(g.With("COORD_TOKEN", g.NewToken(client.NewToken{Person: "bob"})))
+	term.press("Enter")
+	term.shows("nothing needs you", "no recent thread with you")
+	holdsNone(t, term.screen(), "classified", "✉")
+
+	term.write("mhow is it going?")
+	term.press("Enter")
+	term.shows("bob → shop/api")
+	term.press("Enter")
+	term.shows("THREAD", "how is it going?")
+	holdsNone(t, term.screen(), "classified")
+}
+
 func TestLiveViewFollowsResizes(t *testing.T) {
 	t.Parallel()
 	term := liveOpen(relayStart(t, rig.Options{}, "shop/api").Shell)

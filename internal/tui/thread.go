@@ -28,6 +28,15 @@ func (m *model) openThread(id string) tea.Cmd {
 }
 
 func (m *model) openLatestThread(agent client.Agent) tea.Cmd {
+	if agent.Owner != m.Me.Person { // its inbox is closed, but not what it has written to us or we to it
+		for _, message := range m.Messages {
+			if message.FromID == agent.ID || slices.ContainsFunc(message.To, func(to client.Recipient) bool { return to.ID == agent.ID }) {
+				return m.openThread(message.ThreadID)
+			}
+		}
+		m.say(yellow, "%s is %s's, and has no recent thread with you. Press m to write to it.", agent.Name, agent.Owner)
+		return nil
+	}
 	return call(func() (client.List[client.Message], error) {
 		return m.client.Messages(m.ctx, agent.ID, client.Page{Limit: 1})
 	}, func(latest client.List[client.Message], err error) tea.Cmd {
