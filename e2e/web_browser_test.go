@@ -69,17 +69,21 @@ func TestWebShowsANewCardAndResumesItsGate(t *testing.T) {
 // The second half of a double click lands on the page that follows the first.
 func TestWebTakesNoClickAsAPageAppears(t *testing.T) {
 	t.Parallel()
-	g := rig.Start(t, rig.Options{})
-	r := rig.Must(g.Client().RequestApproval(rig.Context(t), client.ApprovalRequest{Title: "Drop it"}))(t)
-	b := webBrowser(g)
-	// A window that this one opens can be clicked the moment that it has loaded.
-	b.Eval(`(window.next = open("/")).addEventListener("DOMContentLoaded", () => {
-		next.addEventListener("submit", (event) => window.held = event.defaultPrevented);
-		next.document.querySelector("[value=approve]").click();
-	})`)
-	b.Await("'held' in window")
-	relayEqual(t, "whether the click was held back", b.Eval("held"), "true")
-	relayEqual(t, "the status", rig.Must(g.Client().Approval(rig.Context(t), r.ID))(t).Status, client.Pending)
+	g := relayStart(t, rig.Options{}, "app/api")
+	ctx, c := rig.Context(t), g.Client()
+	rig.Must(c.RequestApproval(ctx, client.ApprovalRequest{Title: "Drop it"}))(t)
+	rig.Must(c.SetAccess(ctx, client.Access{Source: "app", Target: "infra", Action: "ask"}))(t)
+	rig.Must(c.CreateTask(ctx, client.NewTask{Name: "nightly", Description: "Test", Prompt: "Go.", Target: "api"}))(t)
+	b := webBrowser(g.Gateway)
+	for path, button := range map[string]string{"/": "approve", "/mesh": "allow", "/agents/api": "pause", "/tasks/nightly": "disable"} {
+		// A window that this one opens can be clicked the moment that it has loaded.
+		b.Eval(fmt.Sprintf(`(window.held = null, window.next = open(%q)).addEventListener("DOMContentLoaded", () => {
+			next.addEventListener("submit", (event) => held = event.defaultPrevented);
+			next.document.querySelector("button[value=%s]").click();
+		})`, path, button))
+		b.Await("held !== null")
+		relayEqual(t, "whether "+button+" was held back", b.Eval("(next.close(), held)"), "true")
+	}
 }
 
 func TestWebTellsANewLineFromAWrappedOne(t *testing.T) {
@@ -184,6 +188,7 @@ func TestWebFitsAPhoneAndADesk(t *testing.T) {
 				b.Emulate(width, 800, scheme)
 				relayEqual(t, "the width of "+path, b.Eval("document.documentElement.scrollWidth"), fmt.Sprint(width))
 				if flag.Lookup("test.artifacts").Value.String() == "true" {
+					b.Await("!document.querySelector('[data-settling]') && !document.getAnimations().length")
 					b.Screenshot(fmt.Sprint(state, "-", name, "-", width))
 				}
 			}

@@ -74,7 +74,7 @@ func showAgent(ctx context.Context, v *visit) (view, error) {
 	}
 	return view{a.Name, []g.Node{
 		h.Div(live("agent"),
-			heading(a.Name, h.Div(h.Class("end"), agentState(a), g.If(!ended && (mine || v.me.Admin), form(
+			heading(a.Name, h.Div(h.Class("end"), agentState(a), g.If(!ended && (mine || v.me.Admin), form(decides,
 				g.If(a.Paused, button("resume", "Resume")), g.If(!a.Paused, button("pause", "Pause")),
 			)))),
 			h.Div(h.Class("card"), agentFacts(a)),

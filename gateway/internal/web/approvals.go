@@ -87,7 +87,7 @@ func (v *visit) controls(r client.Approval, next string) g.Node {
 	if r.Question {
 		label, buttons = "Your answer", g.Group{button("approve", "Answer", h.Class("primary")), button("deny", "Decline", h.Class("danger"))}
 	}
-	return form(post, h.Data("decides", ""),
+	return form(post, decides,
 		g.If(len(r.Choices) > 0, h.Div(h.Class("buttons"), g.Map(r.Choices, func(choice string) g.Node {
 			return h.Button(h.Name("choice"), h.Value(choice), g.Text(safetext.Exact(choice)))
 		}))),

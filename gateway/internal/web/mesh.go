@@ -57,7 +57,7 @@ func (v *visit) ruleRow(r client.AccessRule) g.Node {
 	}
 	var change g.Node
 	if v.me.Admin {
-		change = form(h.Class("buttons"), hidden("do", "rule"), hidden("source", r.Source), hidden("target", r.Target),
+		change = form(h.Class("buttons"), decides, hidden("do", "rule"), hidden("source", r.Source), hidden("target", r.Target),
 			g.Map(accesses, func(a access) g.Node {
 				return g.If(a.action != r.Action, h.Button(h.Class("quiet"), h.Name("action"), h.Value(a.action), g.Text("Set to "+a.action)))
 			}))
@@ -78,7 +78,7 @@ func (v *visit) ruleForm() g.Node {
 
 func discovery(found client.Discovery) g.Node {
 	choice := func(dir string, buttons ...g.Node) g.Node {
-		return form(h.Class("buttons"), h.Data("decides", ""), hidden("dir", dir), g.Group(buttons))
+		return form(h.Class("buttons"), decides, hidden("dir", dir), g.Group(buttons))
 	}
 	// Those that wait for a decision come first.
 	var waiting, others []client.Candidate

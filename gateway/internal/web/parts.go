@@ -104,6 +104,10 @@ func plural(n int, noun string) string {
 // form posts to the page that it is on.
 func form(content ...g.Node) g.Node { return h.Form(h.Method("post"), g.Group(content)) }
 
+// decides marks a form that the script holds back while it has just moved or appeared,
+// since a click meant for what was there before would do something else.
+var decides = h.Data("decides", "")
+
 // button sends its form with the field "do".
 func button(do, label string, more ...g.Node) g.Node {
 	return h.Button(h.Name("do"), h.Value(do), g.Group(more), g.Text(label))

@@ -22,9 +22,9 @@ type bucket struct {
 // histogram counts the requests that a person decided, and returns how long each took, in order.
 func histogram(requests []client.Approval) (buckets []bucket, took []time.Duration) {
 	buckets = []bucket{
-		{label: "< 10 s", limit: 10 * time.Second}, {label: "< 1 min", limit: time.Minute},
-		{label: "< 5 min", limit: 5 * time.Minute}, {label: "< 30 min", limit: 30 * time.Minute},
-		{label: "< 2 h", limit: 2 * time.Hour}, {label: "< 8 h", limit: 8 * time.Hour}, {label: "longer", limit: math.MaxInt64},
+		{label: "<10s", limit: 10 * time.Second}, {label: "<1m", limit: time.Minute},
+		{label: "<5m", limit: 5 * time.Minute}, {label: "<30m", limit: 30 * time.Minute},
+		{label: "<2h", limit: 2 * time.Hour}, {label: "<8h", limit: 8 * time.Hour}, {label: "longer", limit: math.MaxInt64},
 	}
 	for _, r := range requests {
 		if r.DecidedBy == "" || r.Status != client.Approved && r.Status != client.Denied {

@@ -87,7 +87,7 @@ func showTask(ctx context.Context, v *visit) (view, error) {
 					fact("File", exact(t.File)),
 				),
 				h.Pre(text(t.Prompt)),
-				form(h.Class("buttons"),
+				form(h.Class("buttons"), decides,
 					button("run", "Run now", h.Class("primary")),
 					g.If(t.Enabled, button("disable", "Disable")), g.If(!t.Enabled, button("enable", "Enable")),
 				),
