@@ -14,7 +14,7 @@ release:
 # The REQUIREs fail the tests that would otherwise skip. Most tests wait on a
 # chat's pace and not on a processor, so more run at once than there are cores.
 test: redis-server test-vscode
-	@sh scripts/need.sh chromium tmux
+	@sh scripts/need.sh chromium tmux curl jq
 	REQUIRE_REDIS=1 REQUIRE_PROGRAMS=1 go test -race -parallel 12 -timeout 14m ./...
 
 # These tests have no network, so `go list` fetches what they need to build coord.
