@@ -25,7 +25,9 @@ func TestASlipOfTheKeyboardIsToldWhatWasMeant(t *testing.T) {
 		"gate --quorum two -- true":              "give a whole number",
 		"gate --expires 5 -- true":               "with its unit",
 		"files claim a.ts --for 1":               `--for is "1"`,
-		"policy test git push -f":                "put quotes around",
+		"policy test git push -f":                "in quotes or after --",
+		"msg api drop the -f flag":               "in quotes or after --",
+		"hook cladue":                            "choose from claude",
 		"gate --title Is true -- true":           `"true" stands before --`,
 		"approval request --title Is true -- ls": `"true" stands before --`,
 	} {
@@ -53,4 +55,13 @@ func TestDoctorFindsAMisnamedConfigAndABrokenPolicyWithNoGateway(t *testing.T) {
 	setupWrite(t, dir, "config.env.txt", "COORD_ORG=acme\r\n")
 	setupWrite(t, dir, "policy.yaml", "rules:\n\t- command: ls\n")
 	holdsAll(t, shell.Start("doctor").Expect(69).Stdout.String(), "config.env.txt is not read", "policy.yaml, line 2")
+}
+
+func TestInitSaysWhenItIsRunOutsideARepository(t *testing.T) {
+	t.Parallel()
+	d := initNewDesk(t)
+	const warning = "is not in a git repository"
+	holdsNone(t, d.Run("init", "claude", "--dry-run"), warning)
+	d.Dir = t.TempDir()
+	holdsAll(t, d.Run("init", "claude", "--dry-run"), warning)
 }

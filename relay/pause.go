@@ -85,7 +85,7 @@ func (r *Relay) Resume(tx *store.Tx, caller people.Caller, address string) (stri
 			brakes.Delete(tx, held)
 			braked.Remove(tx, held)
 		case held == scope:
-			return "", fault.New(fault.Forbidden, "paused_by_admin", "%s has paused %s as the admin, so only the admin can resume it; ask them", brake.By, one.Party())
+			return "", fault.New(fault.Forbidden, "paused_by_admin", "%s has paused %s, and only the admin can lift that; ask them", brake.By, one.Party())
 		case one.EndedAt.IsZero():
 			left = append(left, one.Party().String())
 		}

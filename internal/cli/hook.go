@@ -38,8 +38,11 @@ call is refused as pending, and a retry after the approval runs it.
 With the gateway down, a gated call is denied and any other goes on.`,
 		Example:   `echo '{"hook_event_name":"SessionStart","session_id":"1"}' | coord hook claude`,
 		ValidArgs: hooks.Clients,
-		Args:      cobra.MatchAll(takes(1, 1), cobra.OnlyValidArgs),
+		Args:      takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if !slices.Contains(hooks.Clients, args[0]) {
+				return usagef("%.40q is not a coding client that coord knows; choose from %s", args[0], strings.Join(hooks.Clients, ", "))
+			}
 			if options.Client = args[0]; options.Wait < 0 || options.Patience < 0 {
 				return usagef("--wait and --patience must be more than 0, such as 50s")
 			}

@@ -49,7 +49,7 @@ func (a *app) quickMessageCommand(use, example string) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			args, err := parseAroundText(cmd, args)
 			if err != nil {
-				return usagef("%v; if that is part of the text, put the text in quotes or after --", err)
+				return usageError{flagMistake(cmd, err)}
 			}
 			if cmd.Flags().Changed("help") {
 				return cmd.Help()

@@ -121,8 +121,8 @@ func flagMistake(cmd *cobra.Command, err error) error {
 	switch near := nearWord(typed, names); {
 	case near != "":
 		return fmt.Errorf("%w; did you mean --%s?", err, near)
-	case len(words) > 1:
-		return fmt.Errorf("%w; if it is part of a text or a command, put quotes around that", err)
+	case len(words) > 0:
+		return fmt.Errorf("%w; if it is part of a text or a command, put that in quotes or after --", err)
 	}
 	return err
 }

@@ -93,6 +93,10 @@ func Prepare(m Machine, o Options) (*Plan, error) {
 		r.Global = true
 		r.note(Info, "", "the settings of your home folder are those of every folder, so this is the same as --global", "")
 	}
+	if !r.inRepo && !r.Global && !r.Remove {
+		r.note(Warning, "", r.root+" is not in a git repository, and only clients that start there are set up",
+			"if that is the wrong folder, run `coord init --remove` here, and `coord init` in your project")
+	}
 	plan := &Plan{Clients: []string{}, Changes: []Change{}}
 	for _, c := range chosen {
 		plan.Clients = append(plan.Clients, c.name)

@@ -28,6 +28,7 @@ type place struct {
 	Machine
 	userHome string
 	root     string // of the repository around Dir, or else Dir
+	inRepo   bool
 	binary   string // the name of Executable that clients are given
 	// carriedHome is Home, unless a command with a bare environment finds it.
 	carriedHome string
@@ -42,7 +43,7 @@ func survey(m Machine) (*place, error) {
 		return nil, errors.New("HOME does not name a folder, so the coding clients' settings cannot be found; set it")
 	}
 	p.userHome, p.Dir = follow(p.getenv("HOME")), follow(m.Dir)
-	p.root, _ = repo.Top(p.Dir)
+	p.root, p.inRepo = repo.Top(p.Dir)
 
 	// A package manager's link on PATH outlives the versioned file it leads to.
 	running, _ := os.Stat(m.Executable)
