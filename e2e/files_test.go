@@ -57,7 +57,7 @@ func (s hookSession) states(task string) {
 func (s hookSession) holds(paths ...string) {
 	s.TB.Helper()
 	var held []string
-	for _, c := range rig.JSON[client.List[client.FileClaim]](s.Shell, "files", "--agent", s.agent.ID).Items {
+	for _, c := range rig.JSON[[]client.FileClaim](s.Shell, "files", "--agent", s.agent.ID) {
 		held = append(held, c.Path)
 	}
 	relayEqual(s.TB, "the files held", strings.Join(held, " "), strings.Join(paths, " "))
@@ -237,7 +237,7 @@ func TestFilesAreClaimedByHand(t *testing.T) {
 	s.edit("app/[id]/page.tsx").is("deny", "It has claimed `app/[id]`")
 	relayHas(t, g.Run("files", "db/migrations/007.sql"), "db/migrations/*.sql", "shop/db", "db/migrations/007.sql", s.agent.Name)
 	relayHas(t, g.Run("files", "claim", "--as", "db", "app/**"), "Others hold", "app/i/page.tsx")
-	relayEqual(t, "what another namespace sees", len(rig.JSON[client.List[client.FileClaim]](g.Shell, "files", "--as", "far").Items), 0)
+	relayEqual(t, "what another namespace sees", len(rig.JSON[[]client.FileClaim](g.Shell, "files", "--as", "far")), 0)
 	g.Fail(1, []string{"files", "--as", "far", "--namespace", "shop"}, "its own namespace")
 
 	g.Fail(1, []string{"files", "claim", "src"}, "--as")
@@ -246,6 +246,7 @@ func TestFilesAreClaimedByHand(t *testing.T) {
 	g.Fail(1, []string{"files", "claim", "--as", "db", "src", "--for", "48h"}, "24h")
 	g.Fail(1, []string{"files", "claim", "--as", "db", "src", "--for", "0s"}, "from 1s")
 	relayEqual(t, "what is released", g.Run("files", "release", "--as", "db", "app"), "Released app/**\nReleased app/[id]\n")
+	relayEqual(t, "a release of nothing", g.Run("files", "release", "--as", "db", "app", "--json"), "[]\n")
 	g.Run("agent", "remove", "db")
 	hookLacks(t, g.Run("files"), "shop/db")
 }

@@ -34,7 +34,7 @@ ends. Whoever else is about to edit it is warned.`,
 			if err != nil {
 				return err
 			}
-			return a.result(client.List[client.FileClaim]{Items: list}, func() { a.printClaims(list, noClaims(filter)) })
+			return a.result(list, func() { a.printClaims(list, noClaims(filter)) })
 		}),
 	}
 	cmd.Flags().StringVar(&filter.Agent, "agent", "", "only this `AGENT`'s")
@@ -100,7 +100,7 @@ func (a *app) filesReleaseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.result(released, func() {
+			return a.result(released.Items, func() {
 				for _, claim := range released.Items {
 					a.print("Released %s", claim.Path)
 				}
