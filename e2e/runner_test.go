@@ -128,7 +128,7 @@ func TestAnExpiryResumesAParkedRunAndIsNoDenial(t *testing.T) {
 	t.Parallel()
 	g := rig.Start(t, rig.Options{})
 	infra := newResident(g.Shell, "infra", `cat >prompt; coord gate --expires 2s -- touch ran 2>&1 || true`)
-	threadGets(g, tell(g, client.NewMessage{To: "infra", Text: "deploy it"}).ThreadID, "is expired")
+	threadGets(g, tell(g, client.NewMessage{To: "infra", Text: "deploy it"}).ThreadID, "Expired at")
 	holdsNone(t, infra.folder.Read("prompt"), "Denied")
 	if all := rig.Must(g.Client().Approvals(rig.Context(t), "", client.Page{}))(t).Items; len(all) != 1 {
 		t.Errorf("it asked %d times", len(all))
