@@ -99,9 +99,12 @@ func (r *Relay) chainOf(tx *store.Tx, s sending) (hop, last int) {
 		question, _ := messages.Get(tx, MessageID(s.caller.Question))
 		return question.Hop, question.LastHop
 	}
-	sender, here := s.from.ID, onThread(s.from.ID, s.thread.ID)
-	tx.Prefetch(handed.Key(sender), handed.Key(here), freshStarts.Key(sender))
-	for _, key := range []string{sender, here} {
+	sender, keys := s.from.ID, []string{s.from.ID}
+	if s.Thread != "" {
+		keys = append(keys, onThread(sender, s.thread.ID))
+	}
+	tx.Prefetch(freshStarts.Key(sender), handed.Key(sender), handed.Key(keys[len(keys)-1]))
+	for _, key := range keys {
 		h, _ := handed.Get(tx, key)
 		lapsed := key == sender && tx.Now().Sub(h.At) >= r.config.TTL
 		if !lapsed && handed.Version(tx, key) > freshStarts.Version(tx, sender) {

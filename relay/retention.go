@@ -17,6 +17,9 @@ const (
 // Key names the record of a thread, to attach others to.
 func (id ThreadID) Key() string { return threads.Key(id) }
 
+// Key names the record of a message.
+func (id MessageID) Key() string { return messages.Key(id) }
+
 // Key names the record of an agent, to attach others to.
 func (id AgentID) Key() string { return agents.Key(id) }
 

@@ -29,7 +29,7 @@ var (
 // record and an empty index have version 0. Records and indexes have separate
 // name spaces.
 type Backend interface {
-	// Get returns one Record for each key, in order.
+	// Get returns one Record for each key, in order, as they were at one moment.
 	Get(ctx context.Context, keys []string) ([]Record, error)
 	// Range returns part of an index. The version is no newer than the members.
 	Range(ctx context.Context, index string, span Span) (Page, error)

@@ -25,6 +25,8 @@ func (x Index) Peek(tx *Tx, span Span) Page { return tx.page(string(x), span, fa
 // writers do not conflict and a reader never finds a new entry behind it.
 type Log string
 
+var firstPosition = Position(0, 0)
+
 // Entry is a value in a Log.
 type Entry struct {
 	Position string // sorts in commit order, across all logs
@@ -36,7 +38,7 @@ func (l Log) Of(id string) Log { return l + "/" + Log(id) }
 
 // Append adds value at the end of the log.
 func (l Log) Append(tx *Tx, value string) {
-	tx.checkName(string(l) + Position(0, 0) + value) // as Remove will name it
+	tx.checkName(string(l) + firstPosition + value) // as Remove will name it
 	tx.setMember(OpAppend, string(l), value)
 }
 

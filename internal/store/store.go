@@ -21,13 +21,22 @@ const maxAttempts = 200
 type Store struct {
 	backend Backend
 	hub     hub
+	recent  recent
+	counts  Counts
 }
 
 // New returns a Store that owns backend.
 func New(backend Backend) *Store {
-	s := &Store{backend: backend}
-	backend.Watch(s.hub.notify)
+	s := new(Store)
+	s.backend = counting{backend, &s.counts}
+	backend.Watch(s.changed)
 	return s
+}
+
+// changed takes the news of writes to names, or to anything if names is nil.
+func (s *Store) changed(names []string) {
+	s.recent.forget(names)
+	s.hub.notify(names)
 }
 
 // Close closes the back end.
@@ -38,8 +47,16 @@ func (s *Store) Close() error { return s.backend.Close() }
 // once, so it must have no effect outside tx.
 func (s *Store) Update(ctx context.Context, fn func(tx *Tx) error) error {
 	for attempt := 1; attempt <= maxAttempts; attempt++ {
-		if err := s.try(ctx, fn); !errors.Is(err, ErrConflict) {
+		tx := newTx(ctx, s.backend)
+		if attempt == 1 {
+			tx.recent = &s.recent
+		}
+		if err := s.try(tx, fn); !errors.Is(err, ErrConflict) {
 			return err
+		}
+		if len(tx.guessed) > 0 {
+			s.recent.forget(tx.guessed)
+			continue // a wrong guess is no sign of a rival to make way for
 		}
 		pause := rand.N(min(time.Duration(attempt*attempt)*100*time.Microsecond, 50*time.Millisecond))
 		select {
@@ -51,8 +68,7 @@ func (s *Store) Update(ctx context.Context, fn func(tx *Tx) error) error {
 	return fmt.Errorf("%w: a transaction met %d conflicts in a row", ErrUnavailable, maxAttempts)
 }
 
-func (s *Store) try(ctx context.Context, fn func(tx *Tx) error) error {
-	tx := newTx(ctx, s.backend)
+func (s *Store) try(tx *Tx, fn func(tx *Tx) error) error {
 	refusal := fn(tx)
 	if tx.err != nil {
 		return tx.err
@@ -60,23 +76,26 @@ func (s *Store) try(ctx context.Context, fn func(tx *Tx) error) error {
 	// A refusal is checked like a write, or it could rest on two reads that
 	// were never true together.
 	apply := refusal == nil || tx.keep
-	batch := tx.batch(apply)
-	if len(batch.Writes) == 0 && len(batch.Records)+tx.ranges <= 1 {
-		return refusal
-	}
-	if err := s.backend.Commit(ctx, batch); err != nil {
-		if errors.Is(err, ErrUnavailable) {
-			s.hub.notify(batch.names()) // it may have applied all the same
-		}
+	if err := s.commit(tx, tx.batch(apply)); err != nil {
 		return err
 	}
 	if apply {
-		s.hub.notify(batch.names())
 		for _, done := range tx.committed {
 			done()
 		}
 	}
 	return refusal
+}
+
+func (s *Store) commit(tx *Tx, batch *Batch) error {
+	if len(batch.Writes) == 0 {
+		return tx.verify(batch)
+	}
+	err := s.backend.Commit(tx.ctx, batch)
+	if err == nil || errors.Is(err, ErrUnavailable) { // with which it may have applied all the same
+		s.changed(batch.names())
+	}
+	return err
 }
 
 // View runs fn once, for reading. Each read is current when it is made, but a

@@ -3,10 +3,15 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // Table is a set of records of one type, stored as JSON. Its value is the
 // prefix of their keys.
+//
+// A transaction decodes a record at each Get, so that no two callers share one.
+// That is most of its work, hence the faster decoder.
 type Table[K ~string, V any] string
 
 // Key is the name of a record, for [Store.Watch] and [Tx.Prefetch].
@@ -18,7 +23,7 @@ func (t Table[K, V]) Get(tx *Tx, id K) (value V, ok bool) {
 	if !ok {
 		return value, false
 	}
-	if err := json.Unmarshal(data, &value); err != nil {
+	if err := fastjson.Unmarshal(data, &value); err != nil {
 		tx.fail(fmt.Errorf("store: record %s is damaged: %w", t.Key(id), err))
 		return value, false
 	}

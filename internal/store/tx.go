@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -16,10 +18,12 @@ import (
 type Tx struct {
 	ctx     context.Context
 	backend Backend
+	recent  *recent // nil if it may not guess
 	now     time.Time
 	err     error
 
 	read      map[string]Record // as first seen
+	guessed   []string          // those that came from recent
 	written   map[string]int    // a record's place in writes
 	indexes   map[string]uint64 // versions as first seen
 	ranges    int               // reads of them
@@ -61,7 +65,7 @@ func (tx *Tx) OnCommit(fn func()) { tx.committed = append(tx.committed, fn) }
 func (tx *Tx) Prefetch(keys ...string) {
 	var missing []string
 	for _, key := range keys {
-		if _, read := tx.read[key]; !read && validName(key) {
+		if _, read := tx.read[key]; !read && !tx.guess(key) && validName(key) {
 			missing = append(missing, key)
 		}
 	}
@@ -73,6 +77,44 @@ func (tx *Tx) Prefetch(keys ...string) {
 	for i, record := range records {
 		tx.read[missing[i]] = record
 	}
+	if tx.recent != nil {
+		tx.recent.remember(missing, records)
+	}
+}
+
+func (tx *Tx) guess(key string) bool {
+	if tx.recent == nil || tx.err != nil {
+		return false
+	}
+	record, ok := tx.recent.guess(key)
+	if ok {
+		tx.read[key], tx.guessed = record, append(tx.guessed, key)
+	}
+	return ok
+}
+
+// verify returns ErrConflict unless the reads of a batch with no writes were all true
+// together. Guesses are read again, and not just checked, since only a read makes sure
+// that the server has not been replaced.
+func (tx *Tx) verify(batch *Batch) error {
+	reads := len(batch.Records)
+	if len(tx.guessed) > 0 {
+		keys := slices.Collect(maps.Keys(tx.read))
+		records, err := tx.backend.Get(tx.ctx, keys)
+		if err != nil {
+			return err
+		}
+		for i, record := range records {
+			if record.Version != tx.read[keys[i]].Version {
+				return ErrConflict
+			}
+		}
+		reads = 1
+	}
+	if reads+tx.ranges <= 1 {
+		return nil
+	}
+	return tx.backend.Commit(tx.ctx, batch)
 }
 
 func (tx *Tx) get(key string) ([]byte, bool) {

@@ -8,18 +8,31 @@ import "sync"
 // and keep a slow timer behind it, since a back end may miss a change made by
 // another process.
 type Watcher struct {
-	// C receives after one or more changes.
+	// C receives after one or more changes. It is nil from WatchFunc.
 	C <-chan struct{}
 
-	signal chan struct{}
+	signal func()
 	hub    *hub
 	names  []string
 }
 
 // Watch starts watching the named records and indexes. Call Stop when done.
 func (s *Store) Watch(names ...string) *Watcher {
-	signal := make(chan struct{}, 1)
-	w := &Watcher{C: signal, signal: signal, hub: &s.hub, names: names}
+	changed := make(chan struct{}, 1)
+	w := s.WatchFunc(func() {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}, names...)
+	w.C = changed
+	return w
+}
+
+// WatchFunc is Watch for a caller that sleeps on something other than a channel.
+// signal must return at once.
+func (s *Store) WatchFunc(signal func(), names ...string) *Watcher {
+	w := &Watcher{signal: signal, hub: &s.hub, names: names}
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
 	if s.hub.watchers == nil {
@@ -67,9 +80,6 @@ func (h *hub) notify(names []string) {
 
 func wake(watchers map[*Watcher]struct{}) {
 	for w := range watchers {
-		select {
-		case w.signal <- struct{}{}:
-		default:
-		}
+		w.signal()
 	}
 }

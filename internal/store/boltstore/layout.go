@@ -1,9 +1,7 @@
 package boltstore
 
 import (
-	"bytes"
 	"encoding/binary"
-	"fmt"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -25,10 +23,14 @@ const numberLen = 8
 // tables is the store as one bbolt transaction sees it.
 type tables struct {
 	meta, records, indexes, members *bolt.Bucket
+
+	// heads are those that have changed. The batches of a group write to many of the
+	// same indexes, so each is stored once, by storeHeads.
+	heads map[string]head
 }
 
 func tablesOf(tx *bolt.Tx) tables {
-	return tables{tx.Bucket(metaBucket), tx.Bucket(recordBucket), tx.Bucket(indexBucket), tx.Bucket(memberBucket)}
+	return tables{tx.Bucket(metaBucket), tx.Bucket(recordBucket), tx.Bucket(indexBucket), tx.Bucket(memberBucket), nil}
 }
 
 func memberKey(index, member string) []byte { return []byte(index + "\x00" + member) }
@@ -42,12 +44,18 @@ func (t tables) record(key string) store.Record {
 	return store.Record{Version: binary.BigEndian.Uint64(data), Value: data[numberLen:]}
 }
 
-func (t tables) index(name string) (version, total uint64) {
+// head is what is kept of an index beside its members.
+type head struct{ version, total uint64 }
+
+func (t tables) index(name string) head {
+	if h, ok := t.heads[name]; ok {
+		return h
+	}
 	data := t.indexes.Get([]byte(name))
 	if data == nil {
-		return 0, 0
+		return head{}
 	}
-	return binary.BigEndian.Uint64(data), binary.BigEndian.Uint64(data[numberLen:])
+	return head{binary.BigEndian.Uint64(data), binary.BigEndian.Uint64(data[numberLen:])}
 }
 
 // holds reports whether all the checks of a batch pass.
@@ -58,58 +66,9 @@ func (t tables) holds(batch *store.Batch) bool {
 		}
 	}
 	for _, check := range batch.Indexes {
-		if version, _ := t.index(check.Name); version != check.Version {
+		if t.index(check.Name).version != check.Version {
 			return false
 		}
 	}
 	return true
-}
-
-// apply makes writes as the next commit.
-func (t tables) apply(writes []store.Write) error {
-	commit, err := t.meta.NextSequence()
-	if err != nil {
-		return err
-	}
-	for n, write := range writes {
-		switch write.Op {
-		case store.OpPut:
-			data := binary.BigEndian.AppendUint64(make([]byte, 0, numberLen+len(write.Value)), commit)
-			err = t.records.Put([]byte(write.Name), append(data, write.Value...))
-		case store.OpDelete:
-			err = t.records.Delete([]byte(write.Name))
-		case store.OpAdd, store.OpRemove:
-			err = t.setMember(commit, write.Name, string(write.Value), write.Op == store.OpAdd)
-		case store.OpAppend:
-			err = t.setMember(commit, write.Name, store.Position(commit, n)+string(write.Value), true)
-		default:
-			err = fmt.Errorf("unknown kind of write %q", write.Op)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t tables) setMember(commit uint64, index, member string, present bool) error {
-	key := memberKey(index, member)
-	found, _ := t.members.Cursor().Seek(key)
-	_, total := t.index(index)
-	var err error
-	switch was := bytes.Equal(found, key); {
-	case present && !was:
-		total++
-		err = t.members.Put(key, nil)
-	case was && !present:
-		total--
-		err = t.members.Delete(key)
-	}
-	if err != nil {
-		return err
-	}
-	if total == 0 {
-		return t.indexes.Delete([]byte(index))
-	}
-	return t.indexes.Put([]byte(index), binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, commit), total))
 }

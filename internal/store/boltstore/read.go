@@ -29,8 +29,8 @@ func (b *Backend) Get(ctx context.Context, keys []string) ([]store.Record, error
 func (b *Backend) Range(ctx context.Context, index string, span store.Span) (store.Page, error) {
 	var page store.Page
 	err := b.view(ctx, func(t tables) {
-		version, total := t.index(index)
-		page = store.Page{Members: scan(t.members.Cursor(), index, span), Total: int(total), Version: version}
+		h := t.index(index)
+		page = store.Page{Members: scan(t.members.Cursor(), index, span), Total: int(h.total), Version: h.version}
 	})
 	return page, err
 }

@@ -93,6 +93,7 @@ func (b *Backend) write(group []*request) error {
 	defer func() { _ = tx.Rollback() }() // does nothing after Commit
 
 	t, dirty := tablesOf(tx), false
+	t.heads = map[string]head{}
 	for _, req := range group {
 		if req.conflict = !t.holds(req.batch); req.conflict {
 			continue
@@ -104,6 +105,9 @@ func (b *Backend) write(group []*request) error {
 	}
 	if !dirty {
 		return nil
+	}
+	if err := t.storeHeads(); err != nil {
+		return err
 	}
 
 	id := int64(tx.ID())

@@ -53,13 +53,16 @@ func (b *Backend) runCommit(ctx context.Context, writes bool, keys []string, arg
 	if err != nil {
 		return "", err
 	}
-	if needed == 0 || !writes {
-		return commitScript.Run(ctx, b.client, keys, args...).Text()
+	send := b.writes.send
+	if !writes {
+		send = b.reads.send
+	} else if needed > 0 {
+		send = func(ctx context.Context, queue func(redis.Pipeliner)) error { return b.confirm(ctx, needed, queue) }
 	}
 	var outcome *redis.Cmd
-	err = b.confirm(ctx, needed, func(pipe redis.Pipeliner) { outcome = commitScript.EvalSha(ctx, pipe, keys, args...) })
+	err = send(ctx, func(pipe redis.Pipeliner) { outcome = commitScript.EvalSha(ctx, pipe, keys, args...) })
 	if redis.HasErrorPrefix(err, "NOSCRIPT") {
-		err = b.confirm(ctx, needed, func(pipe redis.Pipeliner) { outcome = commitScript.Eval(ctx, pipe, keys, args...) })
+		err = send(ctx, func(pipe redis.Pipeliner) { outcome = commitScript.Eval(ctx, pipe, keys, args...) })
 	}
 	if err != nil {
 		return "", err

@@ -77,6 +77,17 @@ if grows then redis.call('ZREMRANGEBYSCORE', receipts, '-inf', oldest) end
 redis.call('ZADD', receipts, now, id .. '+')
 if not stored_format then redis.call('HSET', meta, 'format', format) end
 
+-- The indexes written are stamped together, as each call costs more than its work.
+local stamps, removed_from = {}, {}
+local function stamp(key)
+  stamps[#stamps + 1] = key
+  stamps[#stamps + 1] = version
+  if #stamps == 1000 then -- unpack has a limit
+    redis.call('HSET', versions, unpack(stamps))
+    stamps = {}
+  end
+end
+
 for n = 1, writes do
   local op, key, value = write(n)
   if op == 'P' then
@@ -85,17 +96,18 @@ for n = 1, writes do
     redis.call('DEL', key)
   elseif op == '-' then
     redis.call('ZREM', key, value)
-    if redis.call('ZCARD', key) == 0 then
-      redis.call('HDEL', versions, key)
-    else
-      redis.call('HSET', versions, key, version)
-    end
+    stamp(key)
+    removed_from[key] = true
   else
     if op == 'A' then op, value = '+', version .. string.format('%06x', n - 1) .. value end
     redis.call('ZADD', key, 0, value)
-    redis.call('HSET', versions, key, version)
+    stamp(key)
   end
   if dumping then redis.call('RPUSH', journal, op .. key .. '\0' .. value) end
+end
+if #stamps > 0 then redis.call('HSET', versions, unpack(stamps)) end
+for key in pairs(removed_from) do
+  if redis.call('ZCARD', key) == 0 then redis.call('HDEL', versions, key) end
 end
 
 -- A notice is a hint, so failing to send it does not fail the commit.

@@ -31,6 +31,10 @@ type Backend struct {
 
 	log *slog.Logger
 
+	// Writes go apart from reads, since go-redis leaves a server that has become
+	// read-only only if the first command of a pipeline says so.
+	reads, writes *shuttle
+
 	origin  string        // names this Backend in commit ids and notices
 	commits atomic.Uint64 // makes commit ids unique
 	closing sync.RWMutex  // read-held by each commit under way
@@ -53,7 +57,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Backend{server: srv, log: log, origin: rand.Text()}
+	b := &Backend{server: srv, log: log, reads: newShuttle(srv.client), writes: newShuttle(srv.client), origin: rand.Text()}
 	b.life, b.end = context.WithCancel(context.WithoutCancel(ctx))
 	libraryLog.attach(b)
 	if b.first, err = b.subscribe(ctx); err != nil {

@@ -102,12 +102,7 @@ func (b *Backend) confirm(ctx context.Context, needed int, queue func(redis.Pipe
 // primary that was replaced goes on answering, and lacks what the new one has acknowledged.
 func (b *Backend) readConfirmed(ctx context.Context, read func(exec executor) (newest uint64, err error)) error {
 	confirmed := b.confirmed.Load() // first: later, it could speak of another primary's commits
-	newest, err := read(func(queue func(redis.Pipeliner)) error {
-		pipe := b.client.Pipeline()
-		queue(pipe)
-		_, err := pipe.Exec(ctx)
-		return err
-	})
+	newest, err := read(func(queue func(redis.Pipeliner)) error { return b.reads.send(ctx, queue) })
 	if err != nil || confirmed != nil && newest <= confirmed.commit && (!b.sentinel || time.Since(confirmed.asked) < stillPrimary) {
 		return err
 	}
