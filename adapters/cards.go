@@ -58,11 +58,14 @@ func (s cardSet) find(chat chatKey, id MessageID) int {
 
 // requestChanged queues the posts and edits that a change calls for.
 func (h *Hub) requestChanged(tx *store.Tx, before, after approvals.Request) {
+	set, _ := cardSets.Get(tx, after.ID)
+	if before.Status != after.Status || !before.ShowAt.Equal(after.ShowAt) {
+		trackCardless(tx, after, set)
+	}
 	if before.ID == "" || !before.ShowAt.IsZero() {
 		h.place(tx, after)
 		return
 	}
-	set, _ := cardSets.Get(tx, after.ID)
 	escalated := !after.EscalatedAt.Equal(before.EscalatedAt)
 	for _, chat := range set.Chats {
 		if escalated || after.Reminders.Sent > before.Reminders.Sent {
@@ -168,6 +171,7 @@ func (h *Hub) addCopy(tx *store.Tx, id approvals.ID, chat chatKey, message Messa
 	}
 	set.Copies = append(set.Copies, cardCopy{chat, message, shown})
 	cardSets.Put(tx, id, set)
+	trackCardless(tx, r, set)
 	notePost(tx, chat, message, binding{Request: id, Card: true})
 	if shown == "" {
 		enqueue(tx, chat, classEdit, string(id), work{Card: id})

@@ -67,6 +67,9 @@ func (t turn) editCard(ctx context.Context, id approvals.ID, set cardSet, conten
 		set, _ := cardSets.Get(tx, id)
 		if i := set.find(t.chat, message); i >= 0 && gone {
 			set.Copies = slices.Delete(set.Copies, i, i+1)
+			if r, ok := approvals.Load(tx, id); ok {
+				trackCardless(tx, r, set)
+			}
 		} else if i >= 0 {
 			set.Copies[i].Shown = shown
 		}
