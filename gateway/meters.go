@@ -6,11 +6,13 @@ import (
 	"math"
 	"net/http"
 	"runtime"
+	runtimemetrics "runtime/metrics"
 	"strconv"
 	"time"
 
 	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
+	"github.com/coordigent/coordigent/gateway/internal/api"
 	"github.com/coordigent/coordigent/internal/lease"
 	"github.com/coordigent/coordigent/internal/metrics"
 	"github.com/coordigent/coordigent/internal/outbox"
@@ -27,15 +29,16 @@ type meters struct {
 	calls func(metrics.Labels, float64)
 }
 
-func newMeters(st *store.Store, leader *lease.Lease, mail *relay.Relay, requests *approvals.Service, hub *adapters.Hub) meters {
+func newMeters(st *store.Store, leader *lease.Lease, mail *relay.Relay, requests *approvals.Service, hub *adapters.Hub, waiters *api.Waiters) meters {
 	page, started := new(metrics.Set), time.Now()
 	page.Gauge("process_start_time_seconds", "When the gateway started, in Unix time.", func() float64 { return float64(started.Unix()) })
 	page.Gauge("go_goroutines", "Goroutines that exist.", func() float64 { return float64(runtime.NumGoroutine()) })
-	page.Gauge("go_memstats_heap_inuse_bytes", "Heap memory in use.", func() float64 {
-		var memory runtime.MemStats
-		runtime.ReadMemStats(&memory)
-		return float64(memory.HeapInuse)
-	})
+	page.Gauge("go_gc_heap_live_bytes", "Heap that the last collection found in use.", func() float64 { return float64(ofRuntime("/gc/heap/live:bytes")()) })
+	page.Total("go_gc_cycles_total", "Collections.", ofRuntime("/gc/cycles/total:gc-cycles"))
+	page.Total("coord_store_reads_total", "Calls to the store that write nothing.", st.Counts().Reads.Load)
+	page.Total("coord_store_commits_total", "Commits tried.", st.Counts().Commits.Load)
+	page.Total("coord_store_conflicts_total", "Commits that had to be tried again.", st.Counts().Conflicts.Load)
+	page.Gauge("coord_waiters", "Long polls and event streams held open.", func() float64 { return float64(waiters.Count()) })
 
 	countStatus := page.Counter("coord_approvals_total", "Requests that entered each status.")
 	requests.OnChange(func(tx *store.Tx, before, after approvals.Request) {
@@ -77,8 +80,16 @@ func newMeters(st *store.Store, leader *lease.Lease, mail *relay.Relay, requests
 		}
 		return series
 	})
-	return meters{page, page.Histogram("coord_http_request_duration_seconds", "API calls, long polls included.",
+	return meters{page, page.Histogram("coord_http_request_duration_seconds", "API calls. A GET is timed only until it starts to wait.",
 		0.001, 0.004, 0.016, 0.064, 0.256, 1.024, 4.096, 16.384, 65.536)}
+}
+
+func ofRuntime(name string) func() uint64 {
+	return func() uint64 {
+		sample := []runtimemetrics.Sample{{Name: name}}
+		runtimemetrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
 }
 
 // counted reads a gauge from the store. It is NaN while the store is down.

@@ -28,8 +28,9 @@ const Patience = 60 * time.Second
 // Binary is the path of the coord under test, once Main has built it.
 var Binary string
 
-// Main builds coord, with the race detector if the tests have it, and runs them.
-func Main(m *testing.M) {
+// Main builds coord, with the race detector if the tests have it, and runs them, and
+// then any last steps.
+func Main(m *testing.M, last ...func()) {
 	dir, err := os.MkdirTemp("", "coord-bin")
 	if err == nil {
 		Binary = filepath.Join(dir, "coord")
@@ -40,6 +41,9 @@ func Main(m *testing.M) {
 		os.Exit(1)
 	}
 	status := m.Run()
+	for _, step := range last {
+		step()
+	}
 	_ = os.RemoveAll(dir) // only litter if it fails
 	os.Exit(status)
 }

@@ -75,6 +75,11 @@ func (s *Set) Gauges(name, help string, read func() map[Labels]float64) {
 	s.add(name, "gauge", help, func(page *strings.Builder) { samples(page, name, read()) })
 }
 
+// Total adds a counter that is kept elsewhere, and read each time the page is.
+func (s *Set) Total(name, help string, read func() uint64) {
+	s.add(name, "counter", help, func(page *strings.Builder) { sample(page, name, "", float64(read())) })
+}
+
 // Counter adds a counter, and returns the function that counts one.
 func (s *Set) Counter(name, help string) func(Labels) {
 	var mu sync.Mutex

@@ -45,6 +45,7 @@ type Config struct {
 	PublicURL  string
 	AdminToken string
 	Team       *people.Team
+	Waiters    *Waiters
 	MaxWaiters int // for each token
 
 	// CheckGitHub says whether news of a person's pull requests can arrive.
@@ -54,16 +55,15 @@ type Config struct {
 	Metrics  http.Handler
 	// Observe is told of each call to an operation.
 	Observe func(operation string, status int, took time.Duration)
-	// Closing ends waits and streams early, once it is closed.
-	Closing <-chan struct{}
+	// Closing ends waits and streams early, once it is done.
+	Closing context.Context
 	Log     *slog.Logger
 }
 
 type server struct {
 	Config
 
-	huma    huma.API
-	waiters waiters
+	huma huma.API
 }
 
 // New returns the handler of every route.
@@ -98,7 +98,7 @@ func New(config Config) http.Handler {
 		mux.Handle("POST "+route, handler)
 	}
 	mux.HandleFunc("/", unknownRoute(mux))
-	return mux
+	return detachable(mux)
 }
 
 // useProblems has huma's own refusals take the shape of ours. It is a setting

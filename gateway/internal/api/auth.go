@@ -31,6 +31,7 @@ type call struct {
 	key     string    // its Idempotency-Key
 	address string    // the host that it came from
 	at      time.Time // when caller was found
+	line    *line     // nil unless it may wait
 }
 
 // callKey carries a call across huma, which has no other way, from authenticate
@@ -62,8 +63,9 @@ func (s *server) identify(tx *store.Tx, c credentials) (people.Caller, error) {
 	return s.Relay.ActAs(tx, caller, c.as)
 }
 
+// identifyNow writes nothing, but as a change it costs one read in place of a chain.
 func (s *server) identifyNow(ctx context.Context, c credentials) (people.Caller, error) {
-	return store.Read(ctx, s.Store, func(tx *store.Tx) (people.Caller, error) { return s.identify(tx, c) })
+	return store.Change(ctx, s.Store, func(tx *store.Tx) (people.Caller, error) { return s.identify(tx, c) })
 }
 
 // openToQuestions are the operations that a run may call while it answers a
@@ -105,6 +107,7 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	}
 	c := call{credentials: credentialsOf(r), key: r.Header.Get("Idempotency-Key"), at: time.Now()}
 	c.address, _, _ = net.SplitHostPort(r.RemoteAddr) // a call from /mcp has none
+	c.line, _ = w.(*line)
 	var err error
 	if c.caller, err = s.admit(r.Context(), c.credentials, ctx.Operation().OperationID); err != nil {
 		refuse(s.problem(err))

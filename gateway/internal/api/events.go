@@ -43,7 +43,7 @@ func (s *server) eventRoutes() {
 			return nil, s.problem(err)
 		}
 		c := callOf(ctx)
-		leave, err := s.waiters.enter(c.caller.Token, s.MaxWaiters)
+		leave, err := s.Waiters.enter(c.caller.Token, s.MaxWaiters)
 		if err != nil {
 			return nil, s.problem(err)
 		}
@@ -81,7 +81,7 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, c call, open
 			case <-watcher.C:
 			case <-time.After(recheck):
 				idle = true
-			case <-s.Closing:
+			case <-s.Closing.Done():
 				return
 			case <-ctx.Done():
 				return
@@ -91,6 +91,7 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, c call, open
 			caller, err := s.identify(tx, c.credentials)
 			found := events.After(tx, cursor, eventBatch)
 			batch, more = nil, len(found) == eventBatch
+			tx.Prefetch(mapped(found, subjectKey)...)
 			for _, e := range found {
 				if view, visible := eventView(tx, caller, e); visible {
 					batch = append(batch, view)
@@ -117,6 +118,19 @@ func writeEvents(w http.ResponseWriter, batch []client.Event) error {
 		fmt.Fprintf(w, "id: %s\nevent: %s\ndata: %s\n\n", e.Cursor, e.Type, data)
 	}
 	return http.NewResponseController(w).Flush()
+}
+
+// subjectKey names the record that eventView reads first, if there is one.
+func subjectKey(e events.Event) string {
+	switch e.Type {
+	case events.AgentChanged:
+		return relay.AgentID(e.ID).Key()
+	case events.MessageSent, events.MessageDelivered:
+		return relay.MessageID(e.ID).Key()
+	case events.ApprovalChanged:
+		return approvals.ID(e.ID).Key()
+	}
+	return ""
 }
 
 // eventView fetches an event's subject with the caller's own rights.
