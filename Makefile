@@ -45,11 +45,14 @@ $(VSCODE)/node_modules/.package-lock.json: $(VSCODE)/package-lock.json
 	cd $(VSCODE) && npm ci --no-audit --no-fund
 
 lint: $(LINT)-$(LINT_VERSION).installed
-	go vet -tags clients,chaos ./...
-	$(LINT) run --build-tags clients,chaos ./...
+	go vet -tags clients,chaos,bench ./...
+	$(LINT) run --build-tags clients,chaos,bench ./...
+	cd e2e/bench/asynq && go vet . && "$(CURDIR)/$(LINT)" run .
 
+# make bench BENCH=Send runs some of the rows.
+BENCH := .
 bench: redis-server
-	REQUIRE_REDIS=1 go test -run '^$$' -bench . -timeout 30m ./e2e/
+	REQUIRE_REDIS=1 go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 90m ./e2e/bench/
 
 # The logs and the history of the latest run are left in chaos.out.
 SEED := 1
