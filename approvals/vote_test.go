@@ -26,6 +26,18 @@ func TestAQuorumIsCountedByPerson(t *testing.T) {
 	})
 }
 
+func TestAnyChatPlatformDecidesAndIsNamed(t *testing.T) {
+	inTeam(t, approvals.Config{}, func(t *testing.T, m team) {
+		r := m.asks("", approvals.Spec{Approvers: names("sre"), Quorum: 2})
+		m.bob.Via = "discord"
+		equal(t, "the tally", m.votes(r, approvals.Pending, m.bob).Tally(), "1 of 2 approvals, from bob on Discord")
+		for via, inChat := range map[string]bool{"discord": true, people.ViaAPI: false, "settings": false, "": false} {
+			m.bob.Via = via
+			equal(t, "whether chat alone lets in "+via, people.ChatOnly.Allow(m.bob, "decide") == nil, inChat)
+		}
+	})
+}
+
 func TestATallyOfSeveralNeedsSaysWhoIsMissing(t *testing.T) {
 	inTeam(t, approvals.Config{}, func(t *testing.T, m team) {
 		m.policy("rules: [{command: migrate.sh, action: ask, approvers: sre, quorum: 2}]")

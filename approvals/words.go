@@ -55,9 +55,7 @@ func (r Request) announcement() (subject, text string) {
 }
 
 // String says who voted, and where: "alice on Slack".
-func (v Vote) String() string {
-	return v.By.Name + map[string]string{people.Slack: " on Slack", people.Telegram: " on Telegram", people.ViaAPI: " with a token"}[v.Via]
-}
+func (v Vote) String() string { return v.By.Name + people.Whence(v.Via) }
 
 func (r Request) voters() string { return joined(r.Votes, " and ") }
 

@@ -30,7 +30,7 @@ func (c Caller) AuditFilter() (audit.Filter, error) {
 type details = map[string]string
 
 // bySettings is who makes the changes that COORD_PEOPLE calls for.
-func bySettings() Caller { return Caller{Via: "settings"} }
+func bySettings() Caller { return Caller{Via: viaSettings} }
 
 // auditDifference records how a person has changed. The zero Person is nobody.
 func (c Caller) auditDifference(tx *store.Tx, before, after Person) {

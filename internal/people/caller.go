@@ -1,9 +1,29 @@
 package people
 
-import "github.com/coordigent/coordigent/internal/fault"
+import (
+	"strings"
 
-// ViaAPI is the Via of a caller who came with a token.
-const ViaAPI = "api"
+	"github.com/coordigent/coordigent/internal/fault"
+)
+
+// The values of Via that are no chat platform. Any other has a chat's power to decide.
+const (
+	ViaAPI      = "api"      // a token
+	viaSettings = "settings" // COORD_PEOPLE
+)
+
+func isPlatform(via string) bool { return via != "" && via != ViaAPI && via != viaSettings }
+
+// Whence words a Via to follow a name: " on Slack", " with a token", or nothing.
+func Whence(via string) string {
+	switch {
+	case isPlatform(via):
+		return " on " + strings.ToUpper(via[:1]) + via[1:]
+	case via == ViaAPI:
+		return " with a token"
+	}
+	return ""
+}
 
 // Caller is who is asking. A face authenticates and builds one; the rules then
 // decide what it may do.
@@ -31,7 +51,7 @@ type Caller struct {
 func (c Caller) IsAgent() bool { return c.Agent != "" && !c.OnBehalf }
 
 // InChat reports whether a chat platform vouches for the caller.
-func (c Caller) InChat() bool { return c.Via == Slack || c.Via == Telegram }
+func (c Caller) InChat() bool { return isPlatform(c.Via) }
 
 // RequirePerson refuses anything that is, or may be, an agent. what completes
 // the sentence "only a person can ...".

@@ -38,7 +38,7 @@ const (
 	FromDefault  Source = "default" // the admin of a gateway whose settings name nobody
 )
 
-// The chat platforms on which a person can have an account.
+// The chat platforms whose accounts can be named in writing. On any other, they are paired.
 const (
 	Slack    = "slack"
 	Telegram = "telegram"
