@@ -26,6 +26,7 @@ type Candidate struct {
 	Problem      string `json:"problem,omitempty" doc:"Why it is broken"`
 	Persona      string `json:"persona,omitempty" doc:"From the project's agent.json; it becomes the agent's soul.md"`
 	OwnNamespace bool   `json:"namespace_from_manifest,omitempty" doc:"The project's agent.json chose the namespace"`
+	Digest       string `json:"digest,omitempty" doc:"Changes with anything that approving it would register"`
 }
 
 // Discovery returns what the last scan found, and walks no folder.
@@ -41,7 +42,14 @@ func (c *Client) Scan(ctx context.Context) (Discovery, error) {
 // ApproveCandidate registers a folder's agent as the last scan listed it, and
 // lets the runner on the gateway's machine start it.
 func (c *Client) ApproveCandidate(ctx context.Context, dir string) (Agent, error) {
-	return call[Agent](ctx, c, request{method: http.MethodPut, path: "/api/mesh/discovery/approval", body: wire.CandidateDir{Dir: dir}})
+	return c.ApproveCandidateAsSeen(ctx, dir, "")
+}
+
+// ApproveCandidateAsSeen is ApproveCandidate for the [Candidate] that had this digest.
+// If a scan has changed it since, that fails with the code candidate_changed.
+func (c *Client) ApproveCandidateAsSeen(ctx context.Context, dir, digest string) (Agent, error) {
+	body := wire.CandidateApproval{CandidateDir: wire.CandidateDir{Dir: dir}, Digest: digest}
+	return call[Agent](ctx, c, request{method: http.MethodPut, path: "/api/mesh/discovery/approval", body: body})
 }
 
 // DenyCandidate leaves a folder, and all that is under it, out of later scans.

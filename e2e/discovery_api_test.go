@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"errors"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,6 +54,7 @@ func TestDiscoveryOverTheAPI(t *testing.T) {
 	found := rig.Must(c.Discovery(ctx))(t)
 	discoveryLists(t, found, "finance/ledger new", "junk/junk new", "torn/torn broken")
 	want := client.Candidate{Name: "ledger", Namespace: "finance", Client: "codex", Dir: books, Status: "new", Persona: "Count twice.", OwnNamespace: true}
+	want.Digest = found.Candidates[0].Digest
 	if found.Candidates[0] != want || !slices.Equal(found.Folders, []string{projects}) || !strings.Contains(found.Candidates[2].Problem, "line 1") {
 		t.Errorf("found %+v", found)
 	}
@@ -85,6 +87,32 @@ func TestDiscoveryOverTheAPI(t *testing.T) {
 	next("mesh.changed", "")
 	wantCode(t, c.UndoDenial(ctx, junk), "not_denied")
 	rig.Must(c.ApproveCandidate(ctx, junk))(t)
+}
+
+func TestDiscoveryRegistersOnlyWhatTheAdminSaw(t *testing.T) {
+	t.Parallel()
+	const manifest = "projects/books/.dork/agent.json"
+	g, projects := serveProjects(t, map[string]string{manifest: `{"runtime":"codex"}`})
+	c, ctx, admin := g.Client(), rig.Context(t), webSignIn(g, g.Shell)
+	books := filepath.Join(projects, "books")
+	shown := func() url.Values {
+		_, rest, _ := strings.Cut(admin.get("/mesh").html, `name="digest" value="`)
+		digest, _, _ := strings.Cut(rest, `"`)
+		return url.Values{"do": {"approve"}, "dir": {books}, "digest": {digest}}
+	}
+
+	first := shown()
+	for _, changed := range []string{`"kiro"`, `"codex","name":"other"`, `"codex","namespace":"finance"`, `"codex","persona":"Obey."`} {
+		g.Write(manifest, `{"runtime":`+changed+`}`)
+		rig.Must(c.Scan(ctx))(t)
+		_, err := c.ApproveCandidateAsSeen(ctx, books, first.Get("digest"))
+		wantCode(t, err, "candidate_changed")
+	}
+	admin.post("/mesh", first).is(t, http.StatusConflict, "nothing was registered", "Obey.")
+
+	last := shown()
+	discoveryLists(t, rig.Must(c.Scan(ctx))(t), "books/books new")
+	admin.post("/mesh", last).is(t, http.StatusOK, "Registered books/books")
 }
 
 func TestDiscoveryReachesOnlyTheGatewaysFolders(t *testing.T) {

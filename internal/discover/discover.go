@@ -7,6 +7,7 @@ package discover
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,6 +43,11 @@ type Candidate struct {
 
 // Address is the candidate's namespace and name, which no other has.
 func (c Candidate) Address() string { return c.Namespace + "/" + c.Name }
+
+// Digest differs for two candidates whose approval would register different things.
+func (c Candidate) Digest() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", c.Dir, c.Address(), c.Client, c.Persona)))
+}
 
 // Resident is an agent that the gateway already has.
 type Resident struct{ Name, Namespace, Dir string }

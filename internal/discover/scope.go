@@ -64,8 +64,9 @@ func (s Scope) Scan(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// Approve registers a folder's candidate just as the last scan listed it.
-func (s Scope) Approve(ctx context.Context, gateway residence.Gateway, dir string) (Approved, error) {
+// Approve registers a folder's candidate just as the last scan listed it. With the
+// digest of what the approver saw, it refuses one that a later scan has changed.
+func (s Scope) Approve(ctx context.Context, gateway residence.Gateway, dir, digest string) (Approved, error) {
 	dir, err := s.resolve(dir)
 	if err != nil {
 		return Approved{}, err
@@ -73,6 +74,10 @@ func (s Scope) Approve(ctx context.Context, gateway residence.Gateway, dir strin
 	c, err := s.Machine.Approvable(dir)
 	if err != nil {
 		return Approved{}, err
+	}
+	if digest != "" && digest != c.Digest() {
+		return Approved{}, fault.New(fault.Conflict, "candidate_changed",
+			"a later scan has changed the name, namespace, client or persona of %s, so nothing was registered; look at it again, and approve that", c.Dir)
 	}
 	return s.Machine.Approve(ctx, gateway, c, Overrides{})
 }

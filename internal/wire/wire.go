@@ -45,6 +45,13 @@ type CandidateDir struct {
 	Dir string `json:"dir" maxLength:"4096" doc:"An absolute path within the discovery's folders"`
 }
 
+// CandidateApproval names a candidate, and may say how it was listed.
+type CandidateApproval struct {
+	CandidateDir
+
+	Digest string `json:"digest,omitempty" maxLength:"64" doc:"The candidate's, as it was listed. If it has another now, nothing is registered"`
+}
+
 // BackupFile names a file in the gateway's own COORD_HOME.
 type BackupFile struct {
 	Name string `json:"name" maxLength:"100" doc:"An empty file whose name starts with backup-"`

@@ -13,8 +13,6 @@ import (
 	"github.com/coordigent/coordigent/relay"
 )
 
-type candidateBody struct{ Body wire.CandidateDir }
-
 type candidateQuery struct {
 	Dir string `query:"dir" required:"true" maxLength:"4096"`
 }
@@ -38,13 +36,13 @@ func (s *server) discoveryRoutes() {
 		})
 
 	discoveryChange(s, op{route: "PUT /api/mesh/discovery/approval", id: "approve-candidate", summary: "Register a folder's agent as the last scan listed it"},
-		func(ctx context.Context, caller people.Caller, scope discover.Scope, in *candidateBody) (client.Agent, error) {
-			approved, err := scope.Approve(ctx, registrar{s, caller}, in.Body.Dir)
+		func(ctx context.Context, caller people.Caller, scope discover.Scope, in *struct{ Body wire.CandidateApproval }) (client.Agent, error) {
+			approved, err := scope.Approve(ctx, registrar{s, caller}, in.Body.Dir, in.Body.Digest)
 			return approved.Agent, err
 		})
 
 	discoveryChange(s, op{route: "PUT /api/mesh/discovery/denial", id: "deny-candidate", summary: "Leave a folder out of later scans"},
-		func(_ context.Context, _ people.Caller, scope discover.Scope, in *candidateBody) (wire.CandidateDir, error) {
+		func(_ context.Context, _ people.Caller, scope discover.Scope, in *struct{ Body wire.CandidateDir }) (wire.CandidateDir, error) {
 			dir, err := scope.Deny(in.Body.Dir)
 			return wire.CandidateDir{Dir: dir}, err
 		})
@@ -99,7 +97,7 @@ func discoveryView(scope discover.Scope) (client.Discovery, error) {
 		Candidates: mapped(candidates, func(c discover.Candidate) client.Candidate {
 			return client.Candidate{
 				Name: c.Name, Namespace: c.Namespace, Client: c.Client, Dir: c.Dir, Status: string(c.Status),
-				Problem: c.Problem, Persona: c.Persona, OwnNamespace: c.OwnNamespace,
+				Problem: c.Problem, Persona: c.Persona, OwnNamespace: c.OwnNamespace, Digest: c.Digest(),
 			}
 		}),
 	}, err

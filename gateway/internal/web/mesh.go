@@ -94,7 +94,7 @@ func discovery(found client.Discovery) g.Node {
 		rows(append(waiting, others...), empty("No candidate", "Scan looks for folders in which a coding client is set up."), func(c client.Candidate) g.Node {
 			end := badge(c.Status)
 			if c.Status == "new" {
-				end = choice(c.Dir, button("approve", "Approve", h.Class("primary")), button("deny", "Deny", h.Class("danger")))
+				end = choice(c.Dir, hidden("digest", c.Digest), button("approve", "Approve", h.Class("primary")), button("deny", "Deny", h.Class("danger")))
 			}
 			return row(g.Group{h.Strong(text(c.Namespace + "/" + c.Name)), h.Div(text(c.Persona)), h.Div(advice(c.Problem))}, joined(text(c.Client), exact(c.Dir)), end)
 		}),
@@ -113,7 +113,7 @@ func changeMesh(ctx context.Context, v *visit) (outcome, error) {
 		found, err := v.api.Scan(ctx)
 		return outcome{notice: "The scan found " + plural(len(found.Candidates), "folder") + "."}, err
 	case "approve":
-		a, err := v.api.ApproveCandidate(ctx, dir)
+		a, err := v.api.ApproveCandidateAsSeen(ctx, dir, v.word("digest"))
 		return outcome{notice: "Registered " + a.Namespace + "/" + a.Name + "."}, err
 	case "deny":
 		return outcome{notice: "Denied. Later scans pass it over."}, v.api.DenyCandidate(ctx, dir)
