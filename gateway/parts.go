@@ -134,6 +134,6 @@ func (p *parts) lead(ctx context.Context, term *lease.Term) {
 		func(ctx context.Context) { audit.RunSealer(ctx, st, log) },
 		func(ctx context.Context) { retention.Run(ctx, st, log, p.config.retention, sweep(p.mail)) },
 		func(ctx context.Context) { retention.Run(ctx, st, log, p.config.auditRetention, audit.Trim) },
-		func(ctx context.Context) { events.RunTrimming(ctx, st, log) },
+		func(ctx context.Context) { retention.Run(ctx, st, log, events.Retention, events.Trim) },
 	)
 }

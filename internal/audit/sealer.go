@@ -72,11 +72,7 @@ func RunSealer(ctx context.Context, st *store.Store, log *slog.Logger) {
 		if err := Seal(ctx, st); err != nil && ctx.Err() == nil {
 			log.Warn("audit entries could not be sealed yet", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-watcher.C:
-		case <-time.After(sweep):
-		}
+		timers.Await(ctx, watcher.C, sweep)
 	}
 }
 

@@ -5,15 +5,12 @@
 package events
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/store"
-	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // Retention is how far back a stream can be resumed.
@@ -87,26 +84,17 @@ func parse(entry store.Entry) Event {
 	return Event{Cursor: entry.Position, At: time.UnixMilli(millis).UTC(), Type: Type(t), ID: id}
 }
 
-// RunTrimming removes events older than Retention, until ctx ends.
-func RunTrimming(ctx context.Context, st *store.Store, log *slog.Logger) {
+// Trim removes some of the events from before a time, and reports whether there may
+// be more.
+func Trim(tx *store.Tx, before time.Time) (more bool) {
 	const batch = 1000
-	for pause := time.Minute; timers.Sleep(ctx, pause); {
-		removed, err := store.Change(ctx, st, func(tx *store.Tx) (n int, _ error) {
-			for _, entry := range eventLog.Peek(tx, store.Span{Limit: batch}) {
-				if tx.Now().Sub(parse(entry).At) < Retention {
-					break
-				}
-				eventLog.Remove(tx, entry)
-				trimmed.Put(tx, "last", entry.Position)
-				n++
-			}
-			return n, nil
-		})
-		if err != nil && ctx.Err() == nil {
-			log.Warn("old events could not be removed", "error", err)
+	oldest := eventLog.Peek(tx, store.Span{Limit: batch})
+	for _, entry := range oldest {
+		if !parse(entry).At.Before(before) {
+			return false
 		}
-		if pause = time.Minute; removed == batch {
-			pause = 0
-		}
+		eventLog.Remove(tx, entry)
+		trimmed.Put(tx, "last", entry.Position)
 	}
+	return len(oldest) == batch
 }

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/storetest"
 )
@@ -18,7 +19,7 @@ func TestACursorResumesUntilAnEventAfterItIsTrimmed(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		defer synctest.Wait()
 		defer stop()
-		go RunTrimming(ctx, st, slog.New(slog.DiscardHandler))
+		go retention.Run(ctx, st, slog.New(slog.DiscardHandler), Retention, Trim)
 		do := func(fn func(*store.Tx)) {
 			if err := st.Update(ctx, func(tx *store.Tx) error { fn(tx); return nil }); err != nil {
 				t.Fatal(err)

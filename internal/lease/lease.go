@@ -16,6 +16,7 @@ import (
 
 	"github.com/coordigent/coordigent/internal/proc"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 const (
@@ -89,7 +90,7 @@ func (l *Lease) Run(ctx context.Context, work func(context.Context, *Term)) {
 	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() {
-		pause(lasting, finishing, nil)
+		timers.Sleep(lasting, finishing)
 		cancel()
 	})()
 	defer l.release(lasting)
@@ -120,7 +121,7 @@ func (l *Lease) acquire(ctx context.Context, first bool) (version uint64, asked 
 		seenAt    time.Time
 		following string
 	)
-	for ; ctx.Err() == nil; pause(ctx, lookEvery, watcher.C) {
+	for ; ctx.Err() == nil; timers.Await(ctx, watcher.C, lookEvery) {
 		var holder record
 		asked = time.Now()
 		err := l.store.Update(ctx, func(tx *store.Tx) error {
@@ -184,7 +185,7 @@ func (l *Lease) serve(ctx context.Context, term *Term, asked time.Time, work fun
 }
 
 func (l *Lease) renew(term *Term) {
-	for wait := renewEvery; pause(term.Calls, wait, nil); {
+	for wait := renewEvery; timers.Sleep(term.Calls, wait); {
 		asked := time.Now()
 		err := l.store.Update(term.Calls, func(tx *store.Tx) error {
 			err := term.Check(tx)
@@ -215,14 +216,4 @@ func check(tx *store.Tx, id string) error {
 		return errLost
 	}
 	return nil
-}
-
-// pause waits for d or a signal, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration, signal <-chan struct{}) bool {
-	select {
-	case <-ctx.Done():
-	case <-signal:
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }

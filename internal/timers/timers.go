@@ -1,5 +1,6 @@
 // Package timers runs work at a later time, across restarts. A timer is an
-// index entry, set in the same commit as the change that needs it.
+// index entry, set in the same commit as the change that needs it. The package
+// also has the plain waits of loops, and lengths of time as people write them.
 package timers
 
 import (
@@ -77,15 +78,4 @@ func (q Queue) runDue(ctx context.Context, st *store.Store, work func(*store.Tx,
 		}
 	}
 	return 0, failure
-}
-
-// Sleep waits for d, and reports whether ctx is still live.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return ctx.Err() == nil
 }
