@@ -1,6 +1,7 @@
 // Package approvals owns requests for a person's approval: who must agree, their
-// one outcome, their deadline, and the grant that an approval gives. It ends a request by
-// sending a relay message in the same commit, and knows nothing of chat or HTTP.
+// one outcome, their deadline, and the grant that an approval gives. It ends a
+// request by sending a relay message in the same commit, and knows nothing of chat
+// or HTTP.
 //
 // Its operations are functions of a transaction, so that a caller can make a
 // decision and spend the event that brought it in one commit. One that refuses
@@ -72,7 +73,7 @@ func New(config Config, r *relay.Relay) *Service {
 	s := &Service{config: config, relay: r, started: time.Now()}
 	r.OnSent(s.messageSent)
 	r.OnDelivered(s.messageDelivered)
-	r.OnEnded(s.agentEnded)
+	r.OnEnded(s.WithdrawAll)
 	r.AddKeeper(keeper)
 	return s
 }
@@ -174,8 +175,8 @@ func (s *Service) messageDelivered(tx *store.Tx, m relay.Message) {
 	}
 }
 
-// agentEnded withdraws what an agent can no longer use.
-func (s *Service) agentEnded(tx *store.Tx, agent relay.Agent) {
+// WithdrawAll takes from an agent its requests, grants and allowances, as when it ends.
+func (s *Service) WithdrawAll(tx *store.Tx, agent relay.Agent) {
 	for _, index := range []store.Index{pendings, unspent} {
 		for _, r := range requests.All(tx, index.Of(string(agent.ID)).Range(tx, store.Span{}).Members) {
 			if r.Status == Pending {

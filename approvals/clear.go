@@ -191,9 +191,6 @@ func include(list []Request, r Request) []Request {
 	return append(list, r)
 }
 
-// WithdrawAll takes from an agent all that it would lose by ending.
-func (s *Service) WithdrawAll(tx *store.Tx, agent relay.Agent) { s.agentEnded(tx, agent) }
-
 // WithdrawPrompts withdraws an agent's requests that stand for a prompt in its
 // terminal, since that has been answered: for one call, or all if key is empty.
 func (s *Service) WithdrawPrompts(tx *store.Tx, agent relay.AgentID, key string) {

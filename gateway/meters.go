@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"math"
-	"net/http"
 	"runtime"
 	runtimemetrics "runtime/metrics"
 	"strconv"
@@ -104,8 +103,6 @@ func counted(st *store.Store, count func(*store.Tx) int) func() float64 {
 		return float64(n)
 	}
 }
-
-func (m meters) handler() http.Handler { return m.page }
 
 func (m meters) observe(operation string, status int, took time.Duration) {
 	m.calls(metrics.Label("operation", operation).And("status", strconv.Itoa(status)), took.Seconds())

@@ -102,7 +102,7 @@ func (p *parts) handler(closing context.Context, adminToken string, scanRoots []
 		Discovery: discover.Scope{Machine: discover.Machine{Home: p.dir, UserHome: userHome}, Roots: scanRoots},
 		Home:      p.dir, PublicURL: p.settings.PublicURL, AdminToken: adminToken,
 		Waiters: &p.waiters, MaxWaiters: p.settings.MaxWaiters,
-		Metrics: meters.handler(), Observe: meters.observe, Closing: closing, Log: p.log,
+		Metrics: meters.page, Observe: meters.observe, Closing: closing, Log: p.log,
 	}), p.settings.PublicURL)
 }
 

@@ -31,7 +31,7 @@ func newReplica(settings Settings, address net.Addr, adminToken string) replica 
 	host, _ := os.Hostname() // the address alone will do
 	r := replica{lease.Holder{Name: host + "/" + address.String(), Settings: map[string]string{}}}
 	for field, value := range reflect.ValueOf(settings).Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("env"), ","); name != "" && !slices.Contains(ownSettings, name) {
+		if name := settingName(field); name != "" && !slices.Contains(ownSettings, name) {
 			// Enough to show a slip, and too little to find a secret by.
 			r.Settings[name] = fmt.Sprintf("%.2x", sha256.Sum256(fmt.Append(nil, name, value.Interface())))
 		}

@@ -141,11 +141,17 @@ func settingTypes() map[string]reflect.Type {
 	text := reflect.TypeFor[string]()
 	types := map[string]reflect.Type{"COORD_URL": text, "COORD_TOKEN": text, "COORD_AGENT": text}
 	for field := range reflect.TypeFor[Settings]().Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("env"), ","); name != "" {
+		if name := settingName(field); name != "" {
 			types[name] = field.Type
 		}
 	}
 	return types
+}
+
+// settingName is the variable that a field of Settings is read from, or "".
+func settingName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("env"), ",")
+	return name
 }
 
 func describeType(t reflect.Type) string {

@@ -86,7 +86,7 @@ func SetRule(tx *store.Tx, caller people.Caller, rule Rule) (Rule, error) {
 	return rule, nil
 }
 
-// Rules lists what checkAccess follows, highest priority first.
+// Rules lists what MayWrite follows, highest priority first.
 func Rules(tx *store.Tx) []Rule {
 	return slices.Concat(
 		[]Rule{
@@ -104,11 +104,8 @@ func ruled(from, to Party) bool {
 	return from.Kind == AgentParty && to.Kind == AgentParty && from.Namespace != to.Namespace
 }
 
-// MayWrite refuses what the access rules would, for one who plans to send later.
-func MayWrite(tx *store.Tx, from, to Party) error { return checkAccess(tx, from, to) }
-
-// checkAccess refuses a message that no rule allows.
-func checkAccess(tx *store.Tx, from, to Party) error {
+// MayWrite refuses a message that no rule allows.
+func MayWrite(tx *store.Tx, from, to Party) error {
 	if !ruled(from, to) {
 		return nil
 	}
@@ -120,7 +117,7 @@ func checkAccess(tx *store.Tx, from, to Party) error {
 		from, to, from.Namespace, to.Namespace)
 }
 
-// checkAsk is checkAccess for a question. That is only a read, so whoever may wake
+// checkAsk is MayWrite for a question. That is only a read, so whoever may wake
 // the agent needs no rule, and an explicit rule lets others ask. A person belongs
 // to no namespace, so only a rule from AnyNamespace can be theirs.
 func checkAsk(tx *store.Tx, from Party, agent Agent) error {

@@ -124,8 +124,7 @@ func lower(a, b int) int {
 
 // DeadLetters lists the refused messages of the caller's agents, newest first.
 func DeadLetters(tx *store.Tx, caller people.Caller, page Page) List[Message] {
-	ids, next := newest(tx, deadLetters.Of(string(caller.Person.ID)), page)
-	return List[Message]{slices.DeleteFunc(messages.All(tx, ids), func(m Message) bool { return !m.visibleTo(tx, caller) }), next}
+	return newestVisible(tx, caller, deadLetters.Of(string(caller.Person.ID)), page)
 }
 
 // RunExpiry tells senders of the messages that nobody picked up in time, until

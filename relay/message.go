@@ -139,8 +139,14 @@ func (m Message) visibleTo(tx *store.Tx, caller people.Caller) bool {
 	// An agent overhears only those who could have written to it, or a shared
 	// thread would carry what the access rules refuse.
 	return !m.Private && slices.ContainsFunc(thread.Members, func(member Party) bool {
-		return member.OpenTo(caller) && (caller.Agent == "" || checkAccess(tx, m.From, member) == nil)
+		return member.OpenTo(caller) && (caller.Agent == "" || MayWrite(tx, m.From, member) == nil)
 	})
+}
+
+// newestVisible reads a page of a log of messages, less those that the caller may not see.
+func newestVisible(tx *store.Tx, caller people.Caller, log store.Log, page Page) List[Message] {
+	ids, next := newest(tx, log, page)
+	return List[Message]{slices.DeleteFunc(messages.All(tx, ids), func(m Message) bool { return !m.visibleTo(tx, caller) }), next}
 }
 
 func anyOpenTo(parties []Party, caller people.Caller) bool {
@@ -164,8 +170,8 @@ func LoadMessages(tx *store.Tx, ids ...string) []Message { return messages.All(t
 // newID returns a UUID that sorts by time, which keeps new records together.
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
-// Announce puts a decision or a notice on a thread. No limit, rule or budget
-// applies. Only Thread, Kind, From, To, Subject and Text of m are read. A
+// Announce puts a private message on a thread for the gateway. No limit, rule or
+// budget applies. Only Thread, Kind, From, To, Subject and Text of m are read. A
 // recipient with a DeliveredAt knows already, and gets nothing in its inbox.
 func (r *Relay) Announce(tx *store.Tx, m Message) Message {
 	thread, _ := threads.Get(tx, m.Thread)

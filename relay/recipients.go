@@ -85,7 +85,7 @@ func broadcast(tx *store.Tx, s sending, namespace string) ([]Recipient, error) {
 	if namespace == "" {
 		return nil, fault.New(fault.Invalid, "namespace_required", "it is not clear whom \"everyone\" means here; write NAMESPACE/everyone")
 	}
-	if err := checkAccess(tx, s.from, Party{Kind: AgentParty, Name: "everyone", Namespace: namespace}); err != nil {
+	if err := MayWrite(tx, s.from, Party{Kind: AgentParty, Name: "everyone", Namespace: namespace}); err != nil {
 		return nil, err
 	}
 	var list []Recipient

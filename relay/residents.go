@@ -49,7 +49,7 @@ func (r *Relay) SetClient(tx *store.Tx, caller people.Caller, address, client st
 // and length, and begins a chain. limit, if not 0, bounds the run that it starts.
 func (r *Relay) Assign(tx *store.Tx, from Party, to, subject, text string, limit time.Duration) (Message, error) {
 	agent, err := r.FindTarget(tx, to)
-	if err = cmp.Or(err, requireReachable(tx, from), checkAccess(tx, from, agent.Party())); err != nil {
+	if err = cmp.Or(err, requireReachable(tx, from), MayWrite(tx, from, agent.Party())); err != nil {
 		return Message{}, err
 	}
 	if err := RequireWaker(tx, from, agent); err != nil {

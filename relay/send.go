@@ -65,7 +65,7 @@ func (r *Relay) Send(tx *store.Tx, caller people.Caller, draft Draft) (Message, 
 	for _, to := range m.To {
 		if s.answersTo(tx, to.Party) {
 			m.Answers = s.question.ID
-		} else if err := checkAccess(tx, s.from, to.Party); err != nil {
+		} else if err := MayWrite(tx, s.from, to.Party); err != nil {
 			return Message{}, err
 		}
 	}
@@ -165,7 +165,7 @@ func (m Message) answerGoesTo() Party {
 func (s sending) answersTo(tx *store.Tx, to Party) bool {
 	q := s.question
 	return (s.named || q.ReplyTo != nil) && q.recipient(s.from.ID) >= 0 &&
-		q.answerGoesTo().ID == to.ID && checkAccess(tx, q.From, s.from) == nil && checkAccess(tx, q.From, to) == nil
+		q.answerGoesTo().ID == to.ID && MayWrite(tx, q.From, s.from) == nil && MayWrite(tx, q.From, to) == nil
 }
 
 // returnAddress resolves ReplyTo. A sender cannot use it to have an answer
@@ -184,7 +184,7 @@ func (r *Relay) returnAddress(tx *store.Tx, s sending) (*Party, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &party, checkAccess(tx, s.from, party)
+	return &party, MayWrite(tx, s.from, party)
 }
 
 // summary is the subject of a thread that was given none: how its text begins.

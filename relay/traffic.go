@@ -30,6 +30,5 @@ func (r *Relay) Traffic(tx *store.Tx, caller people.Caller, address string, page
 	if err != nil {
 		return List[Message]{}, err
 	}
-	ids, next := newest(tx, traffic.Of(of.ID), page)
-	return List[Message]{slices.DeleteFunc(messages.All(tx, ids), func(m Message) bool { return !m.visibleTo(tx, caller) }), next}, nil
+	return newestVisible(tx, caller, traffic.Of(of.ID), page), nil
 }

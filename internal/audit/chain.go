@@ -8,8 +8,8 @@ import (
 	"strconv"
 )
 
-// KindTrimmed is the entry that accounts for older ones that retention removed.
-const KindTrimmed = "audit.trimmed"
+// kindTrimmed is the entry that accounts for older ones that retention removed.
+const kindTrimmed = "audit.trimmed"
 
 // digest is the SHA-256 of the entry's compact JSON, without its hash.
 func (e Entry) digest() string {
@@ -59,7 +59,7 @@ func (v *Verifier) Next(e Entry) error {
 			return fmt.Errorf("the trail has been rewritten or restored at or before entry %d: that no longer has the anchor's hash", e.Seq)
 		}
 	}
-	if v.Last = (Anchor{e.Seq, e.Hash}); e.Kind == KindTrimmed {
+	if v.Last = (Anchor{e.Seq, e.Hash}); e.Kind == kindTrimmed {
 		v.trimmed, _ = strconv.ParseUint(e.Detail["through"], 10, 64) // 0 accounts for nothing
 	}
 	return nil

@@ -86,7 +86,7 @@ func Trim(tx *store.Tx, before time.Time) (more bool) {
 		if e.Seq != extent.Trimmed+1 || !e.At.Before(before) {
 			break
 		}
-		extent.Trimmed, news = e.Seq, news || e.Kind != KindTrimmed
+		extent.Trimmed, news = e.Seq, news || e.Kind != kindTrimmed
 	}
 	if !news && extent.Trimmed-from < batch { // or a quiet trail would go on trimming its own notes
 		return false
@@ -95,7 +95,7 @@ func Trim(tx *store.Tx, before time.Time) (more bool) {
 		entries.Delete(tx, key(seq))
 	}
 	extents.Put(tx, "all", extent)
-	Record(tx, Entry{Kind: KindTrimmed, Detail: map[string]string{"through": strconv.FormatUint(extent.Trimmed, 10)}})
+	Record(tx, Entry{Kind: kindTrimmed, Detail: map[string]string{"through": strconv.FormatUint(extent.Trimmed, 10)}})
 	return extent.Trimmed-from == batch
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// DefaultLife is for a Wish that names no time.
+	// DefaultLife is for a caller that names no time.
 	DefaultLife = 2 * time.Hour
 	maxLife     = 24 * time.Hour
 	// maxGlobs bounds what an edit matches its path against, in each folder above it.

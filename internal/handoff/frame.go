@@ -1,5 +1,6 @@
-// Package handoff is what the hooks and the MCP server must say alike: the text
-// in which an agent is handed mail, and what an approval of a shell line covers.
+// Package handoff is what the commands around an agent must agree on: the text in
+// which it is handed mail, what an approval of a shell line covers, and the variables
+// that tell of the client or the run that a process is under.
 package handoff
 
 import (

@@ -166,7 +166,7 @@ func (d *Dispatcher[T]) hasLeftover(tx *store.Tx, chat string) bool {
 	if trouble, _ := TroubleIn(tx, chat); trouble.Fix != "" {
 		return false
 	}
-	for class := range Class(Classes) {
+	for class := range classCount {
 		head := queue(chat, class).Peek(tx, store.Span{Limit: 1})
 		if len(head) > 0 && d.term.Inherited(jobs[T]().Version(tx, head[0].Value)) {
 			return true

@@ -19,8 +19,8 @@ import (
 // Class is how urgent a job is. Lower goes first.
 type Class int
 
-// Classes is the number of classes.
-const Classes = 4
+// classCount bounds the classes, which start at 0.
+const classCount Class = 4
 
 // Job is one thing to show. T says what; the outbox does not look inside.
 type Job[T any] struct {
@@ -62,7 +62,7 @@ func Enqueue[T any](tx *store.Tx, chat string, class Class, lane string, work T)
 
 // Queued counts a chat's jobs of the given classes, or of all if none is given.
 func Queued(tx *store.Tx, chat string, classes ...Class) (n int) {
-	for class := range Class(Classes) {
+	for class := range classCount {
 		if len(classes) == 0 || slices.Contains(classes, class) {
 			n += queue(chat, class).Len(tx)
 		}

@@ -60,7 +60,7 @@ func (w *worker[T]) next(tx *store.Tx) ([]Job[T], error) {
 		return nil, err
 	}
 	var fallback []Job[T]
-	for class := range Class(Classes) {
+	for class := range classCount {
 		entries := queue(w.chat, class).Peek(tx, store.Span{Limit: window})
 		all := jobs[T]().All(tx, store.Values(entries))
 		if len(all) != len(entries) {
@@ -86,7 +86,7 @@ func (w *worker[T]) next(tx *store.Tx) ([]Job[T], error) {
 
 // retire takes the chat off the list if it still has no jobs.
 func (w *worker[T]) retire(tx *store.Tx) (idle bool, _ error) {
-	for class := range Class(Classes) {
+	for class := range classCount {
 		if !queue(w.chat, class).Empty(tx) {
 			return false, nil
 		}

@@ -25,8 +25,8 @@ type ChangeKind string
 
 // The kinds of change.
 const (
-	Adding    ChangeKind = "add"
-	Removing  ChangeKind = "remove"
+	adding    ChangeKind = "add"
+	removing  ChangeKind = "remove"
 	linking   ChangeKind = "pair"
 	loggingIn ChangeKind = "login"
 )
@@ -160,12 +160,12 @@ func (t *Team) apply(tx *store.Tx, by Caller, c Change) error {
 	case linking:
 		_, err := t.link(tx, by, c.Pairing, c.Accounts[0])
 		return err
-	case Adding, Removing:
+	case adding, removing:
 	}
 	if err := by.RequireAdmin("add or remove a person"); err != nil {
 		return err
 	}
-	if c.Kind == Adding {
+	if c.Kind == adding {
 		return t.add(tx, by, c)
 	}
 	return t.remove(tx, by, c)
@@ -178,7 +178,7 @@ func (c Change) Question() string {
 	switch {
 	case c.Kind == loggingIn:
 		return c.loginQuestion()
-	case c.Kind == Removing:
+	case c.Kind == removing:
 		return fmt.Sprintf("Remove %s? Their tokens, agents and tasks end at once.", c.Name) + caution
 	case c.Kind == linking:
 		return fmt.Sprintf("Pair %s with %s? Whoever has that account will decide as them.", joined(c.Accounts), c.Name) + caution

@@ -58,7 +58,7 @@ func (t *Team) Add(tx *store.Tx, caller Caller, name string, accounts []string) 
 	if err = cmp.Or(caller.RequireAdmin("add a person"), err); err != nil {
 		return Change{}, err
 	}
-	c := Change{Kind: Adding, Name: name}
+	c := Change{Kind: adding, Name: name}
 	for _, text := range accounts {
 		account, err := parseAccount(text)
 		if err != nil {
@@ -117,7 +117,7 @@ func (t *Team) Remove(tx *store.Tx, caller Caller, name string) (Change, error) 
 	if err = cmp.Or(err, person.requireRemovable()); err != nil {
 		return Change{}, err
 	}
-	return t.request(tx, caller, Change{Kind: Removing, Name: person.Name, Person: person.ID})
+	return t.request(tx, caller, Change{Kind: removing, Name: person.Name, Person: person.ID})
 }
 
 func (p Person) requireRemovable() error {

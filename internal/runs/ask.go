@@ -14,7 +14,7 @@ import (
 
 // How long a question may take.
 const (
-	DefaultPatience = 5 * time.Minute
+	defaultPatience = 5 * time.Minute
 	MaxPatience     = 10 * time.Minute
 )
 
@@ -28,7 +28,7 @@ const (
 // Question is what someone wants to know of an agent.
 type Question struct {
 	Target, Text string
-	Patience     time.Duration // 0 for DefaultPatience
+	Patience     time.Duration // 0 for defaultPatience
 }
 
 // Ask queues a question for a run of its own. An asker in chat is sent the answer;
@@ -44,7 +44,7 @@ func (s *Service) Ask(tx *store.Tx, caller people.Caller, q Question) (Run, rela
 	r := Run{
 		ID: ID(uuid.NewString()), Agent: m.To[0].Party, Message: m.ID, Origin: m.ID, Status: Queued,
 		Question: true, Nested: caller.Run != "", ToChat: caller.InChat(),
-		Deadline: tx.Now().Add(cmp.Or(q.Patience, DefaultPatience)), LeaseUntil: tx.Now().Add(pickUp),
+		Deadline: tx.Now().Add(cmp.Or(q.Patience, defaultPatience)), LeaseUntil: tx.Now().Add(pickUp),
 	}
 	records.Put(tx, r.ID, r)
 	open.Add(tx, string(r.ID))

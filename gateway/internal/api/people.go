@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
@@ -70,10 +71,7 @@ func (s *server) identityView(tx *store.Tx, caller people.Caller, _ *struct{}) (
 }
 
 func (s *server) createToken(tx *store.Tx, caller people.Caller, in *struct{ Body *client.NewToken }) (client.Token, error) {
-	var want client.NewToken
-	if in.Body != nil {
-		want = *in.Body
-	}
+	want := cmp.Or(in.Body, &client.NewToken{})
 	caller, err := s.Relay.ActAs(tx, caller, want.Agent)
 	if err != nil {
 		return client.Token{}, err
@@ -92,10 +90,7 @@ func newTokenView(token people.Token, secret string, err error) (client.Token, e
 }
 
 func (s *server) offerPairing(tx *store.Tx, caller people.Caller, want *client.NewPairing) (client.Pairing, error) {
-	if want == nil {
-		want = &client.NewPairing{}
-	}
-	pairing, code, err := s.Team.OfferPairing(tx, caller, want.Person)
+	pairing, code, err := s.Team.OfferPairing(tx, caller, cmp.Or(want, &client.NewPairing{}).Person)
 	if err == nil && len(s.Chat.Platforms) == 0 {
 		err = fault.New(fault.Conflict, "no_chat", "this gateway has no chat to pair with; run `coord setup` first")
 	}
