@@ -1,16 +1,12 @@
 package approvals
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/people"
-	"github.com/coordigent/coordigent/internal/store"
-	"github.com/coordigent/coordigent/internal/timers"
-	"github.com/coordigent/coordigent/relay"
 )
 
 // Vote is one person's approval. A person has at most one on a request, from
@@ -70,20 +66,6 @@ func (r Request) barsOwner(person people.ID) bool {
 	return person == r.Owner.ID && !r.Approvers.Include(person) && slices.ContainsFunc(r.Needs, func(n Need) bool { return n.NotOwner })
 }
 
-// recounted returns r without the votes of people who have been removed. It reads
-// each voter, so the commit fails if one is removed meanwhile.
-func (r Request) recounted(tx *store.Tx) Request {
-	votes := slices.Clone(r.Votes)
-	if r.Status == Approved && len(votes) == 0 { // it was stored before requests had them
-		votes = []Vote{{By: r.Outcome.By, Via: r.Outcome.Via, At: r.Outcome.At}}
-	}
-	r.Votes = slices.DeleteFunc(votes, func(v Vote) bool {
-		_, known := people.Get(tx, v.By.ID)
-		return !known
-	})
-	return r
-}
-
 // notes is what the voters have told the agent.
 func (r Request) notes() string {
 	if len(r.Votes) == 1 {
@@ -96,30 +78,4 @@ func (r Request) notes() string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// RunRecounts takes the votes of removed people off pending requests, until ctx
-// ends. That only keeps cards true: whatever counts votes checks for itself.
-func (s *Service) RunRecounts(ctx context.Context, st *store.Store) {
-	watcher := st.Watch(people.RosterKey)
-	defer watcher.Stop()
-	for page := (relay.Page{Limit: 50}); ; {
-		next, err := store.Change(ctx, st, func(tx *store.Tx) (string, error) {
-			list := AllPending(tx, page)
-			for _, r := range list.Items {
-				if now := r.recounted(tx); len(now.Votes) < len(r.Votes) {
-					s.save(tx, now)
-				}
-			}
-			return list.Next, nil
-		})
-		if page.Cursor = next; err != nil && timers.Sleep(ctx, time.Second) || next != "" {
-			continue
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-watcher.C:
-		}
-	}
 }

@@ -5,7 +5,6 @@ package gateway
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -131,14 +130,6 @@ func together(ctx context.Context, loops ...func(context.Context)) {
 		running.Go(func() { loop(ctx) })
 	}
 	running.Wait()
-}
-
-func listen(ctx context.Context, address string) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if cause, ok := errors.AsType[*net.OpError](err); ok {
-		return nil, fmt.Errorf("cannot listen on %s: %w; is another gateway running? Stop it, or set COORD_LISTEN to a free address", address, cause.Err)
-	}
-	return listener, err
 }
 
 func closeIfFailed(err *error, closer func() error) {

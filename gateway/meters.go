@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"log/slog"
 	"math"
 	"runtime"
 	runtimemetrics "runtime/metrics"
@@ -106,24 +105,4 @@ func counted(st *store.Store, count func(*store.Tx) int) func() float64 {
 
 func (m meters) observe(operation string, status int, took time.Duration) {
 	m.calls(metrics.Label("operation", operation).And("status", strconv.Itoa(status)), took.Seconds())
-}
-
-// logOutcomes logs each step of each request. Titles, commands and notes stay
-// out of the log, since they can hold secrets.
-func logOutcomes(requests *approvals.Service, log *slog.Logger) {
-	requests.OnChange(func(tx *store.Tx, before, after approvals.Request) {
-		say := func(what string, args ...any) {
-			tx.OnCommit(func() { log.Info(what, append([]any{"request", after.ID, "agent", after.Agent.String()}, args...)...) })
-		}
-		switch {
-		case before.Status == "":
-			say("approval requested")
-		case before.Status != after.Status:
-			say("request "+string(after.Status), "by", after.Outcome.By.Name, "via", after.Outcome.Via)
-		case !before.Grant.SpentAt.Equal(after.Grant.SpentAt):
-			say("grant spent")
-		case !before.Run.EndedAt.Equal(after.Run.EndedAt):
-			say("command ended", "exit_code", after.Run.ExitCode)
-		}
-	})
 }

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"net/http"
 	"os"
 
@@ -136,4 +137,12 @@ func (p *parts) lead(ctx context.Context, term *lease.Term) {
 		func(ctx context.Context) { retention.Run(ctx, st, log, p.config.auditRetention, audit.Trim) },
 		func(ctx context.Context) { retention.Run(ctx, st, log, events.Retention, events.Trim) },
 	)
+}
+
+// sweep removes all that COORD_RETENTION covers.
+func sweep(mail *relay.Relay) retention.Step {
+	removers := mail.Removers()
+	maps.Copy(removers, adapters.Removers())
+	maps.Copy(removers, pulls.Removers())
+	return retention.Sweep(removers)
 }

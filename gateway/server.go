@@ -1,6 +1,9 @@
 package gateway
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -56,4 +59,12 @@ func (c impatientConn) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return c.halfCloser.Write(p)
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if cause, ok := errors.AsType[*net.OpError](err); ok {
+		return nil, fmt.Errorf("cannot listen on %s: %w; is another gateway running? Stop it, or set COORD_LISTEN to a free address", address, cause.Err)
+	}
+	return listener, err
 }

@@ -3,19 +3,14 @@ package gateway
 import (
 	"context"
 	"log/slog"
-	"maps"
 
-	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/gateway/internal/api"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/lease"
-	"github.com/coordigent/coordigent/internal/pulls"
-	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/boltstore"
 	"github.com/coordigent/coordigent/internal/store/redisstore"
-	"github.com/coordigent/coordigent/relay"
 )
 
 // storage is the store that the settings choose.
@@ -66,12 +61,4 @@ func openRedis(ctx context.Context, url string, log *slog.Logger) (storage, erro
 		}
 		return checks
 	}}, nil
-}
-
-// sweep removes all that COORD_RETENTION covers.
-func sweep(mail *relay.Relay) retention.Step {
-	removers := mail.Removers()
-	maps.Copy(removers, adapters.Removers())
-	maps.Copy(removers, pulls.Removers())
-	return retention.Sweep(removers)
 }

@@ -1,16 +1,12 @@
 package relay
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
-	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // handing is the last message put in an agent's inbox. It counts from then and
@@ -28,7 +24,6 @@ const (
 	handed      = store.Table[string, handing]("handed")        // per agent, and per party and thread
 	freshStarts = store.Table[string, time.Time]("fresh-start") // per agent: when a person last acted
 	deadLetters = store.Log("dead-letters")                     // per owner
-	expiries    = timers.Queue("message-expiry")
 )
 
 func onThread(party string, thread ThreadID) string { return party + "/" + string(thread) }
@@ -127,24 +122,12 @@ func DeadLetters(tx *store.Tx, caller people.Caller, page Page) List[Message] {
 	return newestVisible(tx, caller, deadLetters.Of(string(caller.Person.ID)), page)
 }
 
-// RunExpiry tells senders of the messages that nobody picked up in time, until
-// ctx ends.
-func (r *Relay) RunExpiry(ctx context.Context, st *store.Store, log *slog.Logger) {
-	const told = store.Table[MessageID, bool]("message-expired")
-	expiries.Run(ctx, st, log, func(tx *store.Tx, id string) {
-		m, _ := messages.Get(tx, MessageID(id))
-		sender, _ := GetAgent(tx, AgentID(m.From.ID))
-		pickedUp := slices.ContainsFunc(m.To, func(to Recipient) bool { return !to.DeliveredAt.IsZero() })
-		if pickedUp || !sender.Live() || told.Has(tx, m.ID) {
-			return
-		}
-		told.Put(tx, m.ID, true)
-		timers.Forget(tx, told.Key(m.ID), time.Hour)
-		r.Announce(tx, Message{
-			Thread: m.Thread, Kind: Notice, From: System(), To: []Recipient{{Party: m.From}},
-			Subject: "Not picked up: " + m.Subject,
-			Text: fmt.Sprintf("Your message %s to %s was not picked up within %s. It stays in the inbox, but will wake nobody.",
-				m.ID, m.Recipients(), m.ExpiresAt.Sub(m.SentAt)),
-		})
-	})
+// Prompted records that a person has prompted an agent, which starts a fresh
+// hop budget.
+func Prompted(tx *store.Tx, id AgentID) { freshStarts.Put(tx, string(id), tx.Now()) }
+
+// LastPrompted is when a person last prompted an agent or wrote to it.
+func LastPrompted(tx *store.Tx, id AgentID) time.Time {
+	at, _ := freshStarts.Get(tx, string(id))
+	return at
 }

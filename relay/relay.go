@@ -12,7 +12,6 @@ package relay
 import (
 	"time"
 
-	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
 )
 
@@ -52,86 +51,3 @@ func (r *Relay) OnDelivered(fn func(*store.Tx, Message)) { r.onDelivered = appen
 
 // OnEnded has fn told of each agent that ends.
 func (r *Relay) OnEnded(fn func(*store.Tx, Agent)) { r.onEnded = append(r.onEnded, fn) }
-
-// PartyKind is what sort of thing sends or receives a message.
-type PartyKind string
-
-// The kinds of party.
-const (
-	AgentParty  PartyKind = "agent"
-	PersonParty PartyKind = "person"
-	SystemParty PartyKind = "system"
-)
-
-// Party is a sender or a recipient, as it was named at the time.
-type Party struct {
-	Kind      PartyKind `json:"kind"`
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Namespace string    `json:"namespace,omitempty"`
-	Owner     people.ID `json:"owner,omitempty"` // a person is their own
-}
-
-// System is the gateway, when it speaks for itself.
-func System() Party { return Party{Kind: SystemParty, ID: "system", Name: "coordigent"} }
-
-// PartyOf returns a person as a party.
-func PartyOf(p people.Ref) Party {
-	return Party{Kind: PersonParty, ID: string(p.ID), Name: p.Name, Owner: p.ID}
-}
-
-// String is how to name the party in an address.
-func (p Party) String() string {
-	if p.Kind == AgentParty {
-		return p.Namespace + "/" + p.Name
-	}
-	return p.Name
-}
-
-// Address names the party beyond doubt: an agent's subject, or "@" and a name.
-func (p Party) Address() string {
-	if p.Kind == AgentParty {
-		return subjectPrefix + p.Namespace + "." + p.ID
-	}
-	return "@" + p.Name
-}
-
-// OpenTo reports whether the caller may see and handle what is p's: an agent
-// only its own, and a person their own and their agents'.
-func (p Party) OpenTo(caller people.Caller) bool {
-	if caller.Agent != "" {
-		return p.ID == caller.Agent
-	}
-	return p.Owner != "" && p.Owner == caller.Person.ID
-}
-
-// Self returns the party that the caller speaks as.
-func Self(tx *store.Tx, caller people.Caller) (Party, error) {
-	if caller.Agent == "" {
-		return PartyOf(caller.Person.Ref()), nil
-	}
-	agent, _ := GetAgent(tx, AgentID(caller.Agent))
-	return agent.Party(), agent.RequireLive()
-}
-
-// Page asks for part of a list.
-type Page struct {
-	Cursor string // the Next of the part before
-	Limit  int
-}
-
-// List is part of a list. Next is empty on the last part.
-type List[T any] struct {
-	Items []T
-	Next  string
-}
-
-// newest reads a page of a log, from its end backwards.
-func newest(tx *store.Tx, log store.Log, page Page) (values []string, next string) {
-	entries := log.Peek(tx, store.Span{Reverse: true, After: page.Cursor, Limit: page.Limit + 1})
-	if len(entries) > page.Limit {
-		entries = entries[:page.Limit]
-		next = entries[len(entries)-1].Position
-	}
-	return store.Values(entries), next
-}

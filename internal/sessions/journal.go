@@ -1,15 +1,12 @@
 package sessions
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
-	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -17,10 +14,7 @@ import (
 // is doing. Prompts and tool calls never go there.
 const JournalRef = "session"
 
-const (
-	maxLastWords = 8000 // characters
-	absences     = timers.Queue("session-away")
-)
+const maxLastWords = 8000 // characters
 
 func (t *Tracker) keepJournal(tx *store.Tx, s *session, agent relay.Agent, e Event) {
 	if s.Journal == "" {
@@ -56,27 +50,6 @@ func (t *Tracker) SetTask(tx *store.Tx, caller people.Caller, task string) relay
 	}
 	t.jobChanged(tx, agent)
 	return agent
-}
-
-// RunAbsences tells owners of the prompts that have waited too long in a
-// terminal and that chat cannot answer, until ctx ends.
-func (t *Tracker) RunAbsences(ctx context.Context, st *store.Store, log *slog.Logger) {
-	absences.Run(ctx, st, log, func(tx *store.Tx, id string) {
-		before, _ := sessions.Get(tx, relay.AgentID(id))
-		if before.Attention == "" || tx.Now().Before(before.AwayAt) {
-			return
-		}
-		agent, _ := relay.GetAgent(tx, before.Agent)
-		thread := before.Journal
-		if thread == "" {
-			thread = relay.OpenThread(tx, agent, "Session "+agent.Party().String(), "")
-		}
-		t.tellOwner(tx, agent, thread, "I am waiting for you in my terminal, since this client takes no answer from chat:\n\n    "+
-			strings.ReplaceAll(before.Attention, "\n", "\n    "))
-		after := before
-		after.Attention = ""
-		save(tx, before, after)
-	})
 }
 
 // isOpenJournal reports whether a session may yet write on a thread.
