@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/names"
 	"github.com/coordigent/coordigent/internal/people"
@@ -12,7 +13,7 @@ import (
 )
 
 // parseAgreement reads the settings about who is asked, where, and how often.
-func (s Settings) parseAgreement(p *parsed, wrong *mistakes) {
+func (s Settings) parseAgreement(p *parsed, connections []adapters.Connection, wrong *mistakes) {
 	c := &p.approvals
 	c.EscalateTo, c.MaxPending = items(s.EscalateTo), s.MaxPending
 	wrong.unless(s.MaxPending > 0, "COORD_MAX_PENDING must be at least 1")
@@ -29,10 +30,12 @@ func (s Settings) parseAgreement(p *parsed, wrong *mistakes) {
 	for _, person := range p.roster {
 		wrong.unless(c.Groups[person.Name] == nil, "COORD_GROUPS: %s is a person's name; give the group another", person.Name)
 	}
-	c.Channels = namedLists(wrong, "COORD_CHANNELS", "ops=slack:C0123+telegram:-1001234, with each chat's id and a bot on its platform", s.Channels, names.Namespace, s.parseChat)
+	parseChat := func(text string) (approvals.Chat, bool) { return s.parseChat(text, connections) }
+	c.Channels = namedLists(wrong, "COORD_CHANNELS", "ops=slack:C0123+telegram:-1001234, with each chat's id and a bot on its platform", s.Channels, names.Namespace, parseChat)
 }
 
-func (s Settings) parseChat(text string) (approvals.Chat, bool) {
+// parseChat takes any id on a connected platform whose form of ids it does not know.
+func (s Settings) parseChat(text string, connections []adapters.Connection) (approvals.Chat, bool) {
 	platform, id, _ := strings.Cut(text, ":")
 	chat := approvals.Chat{Platform: strings.ToLower(strings.TrimSpace(platform)), ID: strings.TrimSpace(id)}
 	switch chat.Platform {
@@ -42,7 +45,7 @@ func (s Settings) parseChat(text string) (approvals.Chat, bool) {
 	case people.Slack:
 		return chat, chat.ID != "" && strings.Trim(chat.ID, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == "" && s.SlackBotToken != ""
 	}
-	return chat, false
+	return chat, chat.ID != "" && slices.ContainsFunc(connections, func(c adapters.Connection) bool { return c.Platform.Name() == chat.Platform })
 }
 
 // namedLists reads a setting of the form "a=x+y,b=z".

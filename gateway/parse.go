@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coordigent/coordigent/adapters"
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/names"
 	"github.com/coordigent/coordigent/internal/people"
@@ -66,13 +67,15 @@ func (s Settings) parse() (parsed, error) {
 	wrong.add("COORD_PEOPLE", err)
 	p.approvals = approvals.Config{DefaultApprovers: items(s.Approvers), DecideFrom: people.DecideFrom(strings.ToLower(s.DecideFrom))}
 	p.approvals.AwayAfter = s.AwayAfter
-	s.parseAgreement(&p, &wrong)
+	// A bot whose settings are wrong has no connection, and is not also reported as missing.
+	connections, _, wrongBots := s.platforms(slog.New(slog.DiscardHandler))
+	s.parseAgreement(&p, connections, &wrong)
 	wrong.unless(s.MaxRuns > 0, "COORD_MAX_RUNS must be at least 1")
 	wrong.unless(s.RunTimeout > 0, "COORD_RUN_TIMEOUT must be more than 0, such as 1h")
 	wrong.unless(s.AwayAfter >= 0, "COORD_AWAY_AFTER cannot be negative; 0s sends a client's prompts to chat at once")
 	wrong.unless(len(p.approvals.DefaultApprovers) > 0, "COORD_APPROVERS must be owner, everyone, or people's names")
 	wrong.unless(p.approvals.DecideFrom == people.Anywhere || p.approvals.DecideFrom == people.ChatOnly, "COORD_DECIDE_FROM must be anywhere or chat")
-	wrong.unless(p.approvals.DecideFrom != people.ChatOnly || s.TelegramToken+s.SlackBotToken != "",
+	wrong.unless(p.approvals.DecideFrom != people.ChatOnly || len(connections) > 0 || wrongBots != nil,
 		"COORD_DECIDE_FROM=chat needs Telegram or Slack, or nobody could decide")
 
 	p.relay = relay.Config{MaxChars: s.MessageMaxChars, MaxHops: s.MaxHops, TTL: s.MessageTTL, InboxDepth: s.InboxDepth}
@@ -98,12 +101,12 @@ func (s Settings) parse() (parsed, error) {
 			wrong.add("COORD_MIRROR", err)
 		}
 	}
-	wrong.unless(len(p.mirror) == 0 || s.TelegramChat+s.SlackChannel != "",
+	shared := slices.ContainsFunc(connections, func(c adapters.Connection) bool { return c.SharedChat != "" })
+	wrong.unless(len(p.mirror) == 0 || shared || wrongBots != nil,
 		"COORD_MIRROR needs COORD_TELEGRAM_CHAT or COORD_SLACK_CHANNEL, to say where the threads go")
 
 	p.github = s.parseGitHub(&wrong)
-	_, _, err = s.platforms(slog.New(slog.DiscardHandler))
-	return p, errors.Join(append(wrong, err)...)
+	return p, errors.Join(append(wrong, wrongBots)...)
 }
 
 func isURL(text string, schemes ...string) bool {
