@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -87,6 +88,14 @@ const MaxNameBytes = 4096
 type Check struct {
 	Name    string
 	Version uint64
+	// Value, unless empty, is what a record must also hold. It is for one that was read
+	// long ago: storage that has lost commits since gives out their versions again.
+	Value []byte
+}
+
+// Holds reports whether a record is still the one that was seen.
+func (c Check) Holds(record Record) bool {
+	return record.Version == c.Version && (len(c.Value) == 0 || bytes.Equal(record.Value, c.Value))
 }
 
 // Op is a kind of Write.

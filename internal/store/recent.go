@@ -9,8 +9,8 @@ const (
 )
 
 // recent holds records that transactions have lately read, so that the next need not
-// wait for them. Each is only a guess: a transaction that used one has it checked, as
-// it would any read, before anything comes of it.
+// wait for them. Each is only a guess: a transaction that used one has its version and
+// its value checked before anything comes of it.
 type recent struct {
 	mu      sync.RWMutex
 	records map[string]Record

@@ -99,3 +99,16 @@ func TestRecentRecordsAreBounded(t *testing.T) {
 		t.Errorf("%d of 3 old records were read again", backend.gets)
 	}
 }
+
+func TestADamagedRecordIsNotHeldAgainstItsRepair(t *testing.T) {
+	s, backend := newFaulty(t)
+	total := func(tx *store.Tx) (int, error) { return sum(tx), nil }
+	storetest.Commit(t, backend.Backend, storetest.Put(counts.Key("a"), "{"))
+	if _, err := store.Change(t.Context(), s, total); err == nil {
+		t.Fatal("a damaged record was read")
+	}
+	storetest.Commit(t, backend.Backend, storetest.Put(counts.Key("a"), "3"))
+	if got, err := store.Change(t.Context(), s, total); got != 3 || err != nil {
+		t.Errorf("after a repair by hand the sum was %d (%v)", got, err)
+	}
+}

@@ -10,7 +10,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -49,13 +51,13 @@ func (s *Store) Update(ctx context.Context, fn func(tx *Tx) error) error {
 	for attempt := 1; attempt <= maxAttempts; attempt++ {
 		tx := newTx(ctx, s.backend)
 		if attempt == 1 {
-			tx.recent = &s.recent
+			tx.recent, tx.guessed = &s.recent, map[string]bool{}
 		}
 		if err := s.try(tx, fn); !errors.Is(err, ErrConflict) {
 			return err
 		}
 		if len(tx.guessed) > 0 {
-			s.recent.forget(tx.guessed)
+			s.recent.forget(slices.Collect(maps.Keys(tx.guessed)))
 			continue // a wrong guess is no sign of a rival to make way for
 		}
 		pause := rand.N(min(time.Duration(attempt*attempt)*100*time.Microsecond, 50*time.Millisecond))
@@ -71,6 +73,9 @@ func (s *Store) Update(ctx context.Context, fn func(tx *Tx) error) error {
 func (s *Store) try(tx *Tx, fn func(tx *Tx) error) error {
 	refusal := fn(tx)
 	if tx.err != nil {
+		if len(tx.guessed) > 0 && tx.ctx.Err() == nil && !errors.Is(tx.err, ErrUnavailable) {
+			return ErrConflict // a damaged record may be a guess too
+		}
 		return tx.err
 	}
 	// A refusal is checked like a write, or it could rest on two reads that

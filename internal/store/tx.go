@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -23,7 +21,7 @@ type Tx struct {
 	err     error
 
 	read      map[string]Record // as first seen
-	guessed   []string          // those that came from recent
+	guessed   map[string]bool   // those that came from recent
 	written   map[string]int    // a record's place in writes
 	indexes   map[string]uint64 // versions as first seen
 	ranges    int               // reads of them
@@ -88,7 +86,7 @@ func (tx *Tx) guess(key string) bool {
 	}
 	record, ok := tx.recent.guess(key)
 	if ok {
-		tx.read[key], tx.guessed = record, append(tx.guessed, key)
+		tx.read[key], tx.guessed[key] = record, true
 	}
 	return ok
 }
@@ -99,13 +97,16 @@ func (tx *Tx) guess(key string) bool {
 func (tx *Tx) verify(batch *Batch) error {
 	reads := len(batch.Records)
 	if len(tx.guessed) > 0 {
-		keys := slices.Collect(maps.Keys(tx.read))
+		keys := make([]string, reads)
+		for i, check := range batch.Records {
+			keys[i] = check.Name
+		}
 		records, err := tx.backend.Get(tx.ctx, keys)
 		if err != nil {
 			return err
 		}
 		for i, record := range records {
-			if record.Version != tx.read[keys[i]].Version {
+			if !batch.Records[i].Holds(record) {
 				return ErrConflict
 			}
 		}
@@ -177,10 +178,14 @@ func validName(name string) bool {
 func (tx *Tx) batch(withWrites bool) *Batch {
 	batch := &Batch{Records: make([]Check, 0, len(tx.read))}
 	for key, record := range tx.read {
-		batch.Records = append(batch.Records, Check{key, record.Version})
+		check := Check{Name: key, Version: record.Version}
+		if tx.guessed[key] {
+			check.Value = record.Value
+		}
+		batch.Records = append(batch.Records, check)
 	}
 	for index, version := range tx.indexes {
-		batch.Indexes = append(batch.Indexes, Check{index, version})
+		batch.Indexes = append(batch.Indexes, Check{Name: index, Version: version})
 	}
 	if withWrites {
 		batch.Writes = tx.writes

@@ -61,7 +61,7 @@ func (t tables) index(name string) head {
 // holds reports whether all the checks of a batch pass.
 func (t tables) holds(batch *store.Batch) bool {
 	for _, check := range batch.Records {
-		if t.record(check.Name).Version != check.Version {
+		if !check.Holds(t.record(check.Name)) {
 			return false
 		}
 	}

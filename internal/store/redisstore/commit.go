@@ -79,7 +79,7 @@ func (b *Backend) encode(batch *store.Batch) (keys []string, args []any) {
 	args = append(make([]any, 0, 6+checks+2*len(batch.Writes)),
 		store.Format, id, b.keys.channel, b.notice(batch.Writes), len(batch.Records), len(batch.Indexes))
 	for _, check := range batch.Records {
-		keys, args = append(keys, b.keys.record+check.Name), append(args, formatVersion(check.Version))
+		keys, args = append(keys, b.keys.record+check.Name), append(args, formatVersion(check.Version)+string(check.Value))
 	}
 	for _, check := range batch.Indexes {
 		keys, args = append(keys, b.keys.index+check.Name), append(args, formatVersion(check.Version))

@@ -5,6 +5,7 @@
 --       check and write, in that order.
 -- ARGV: the six below, then a version for each check, then an op and a value
 --       for each write. Versions are strings of 14 hex digits, or empty for 0.
+--       A record's may be followed by the value that it must hold.
 local meta, versions, receipts, journal = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local format, id, channel, notice = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local records, indexes = tonumber(ARGV[5]), tonumber(ARGV[6])
@@ -23,7 +24,7 @@ local function checks_pass()
   for n = 1, checks do
     local key, version = KEYS[4 + n], nil
     if n <= records then
-      version = redis.call('GETRANGE', key, 0, 13)
+      version = redis.call('GETRANGE', key, '0', #ARGV[6 + n] > 14 and '-1' or '13')
     else
       version = redis.call('HGET', versions, key) or ''
     end

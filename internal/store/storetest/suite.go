@@ -100,7 +100,7 @@ func conflictWritesNothing(t *testing.T, b store.Backend) {
 	Commit(t, b, Put("a", "new"), Add("x", "new"))
 	current := func() *store.Batch {
 		return &store.Batch{
-			Records: []store.Check{{Name: "a", Version: 2}, {Name: "absent"}},
+			Records: []store.Check{{Name: "a", Version: 2}, {Name: "absent"}, {Name: "a", Version: 2, Value: []byte("new")}},
 			Indexes: []store.Check{{Name: "x", Version: 2}, {Name: "absent"}},
 		}
 	}
@@ -108,6 +108,7 @@ func conflictWritesNothing(t *testing.T, b store.Backend) {
 		"stale record":    func(batch *store.Batch) { batch.Records[0].Version = 1 },
 		"record appeared": func(batch *store.Batch) { batch.Records[0].Version = 0 },
 		"record vanished": func(batch *store.Batch) { batch.Records[1].Version = 2 },
+		"another value":   func(batch *store.Batch) { batch.Records[2].Value = []byte("ne") },
 		"stale index":     func(batch *store.Batch) { batch.Indexes[0].Version = 1 },
 		"index appeared":  func(batch *store.Batch) { batch.Indexes[0].Version = 0 },
 		"index vanished":  func(batch *store.Batch) { batch.Indexes[1].Version = 2 },
