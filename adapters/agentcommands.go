@@ -6,7 +6,7 @@ import "github.com/coordigent/coordigent/internal/runs"
 func (in *inbound) askAgent(args string) {
 	target, text := nextWord(args)
 	if text == "" {
-		in.say(notice("Use it like this: `%s`", in.command("ask AGENT QUESTION")), binding{})
+		in.say(notice("Use it like this: `%s`", in.Platform.Command("ask AGENT QUESTION")), binding{})
 		return
 	}
 	_, question, err := in.hub.Runs.Ask(in.tx, in.caller, runs.Question{Target: target, Text: text})
@@ -22,7 +22,7 @@ func (in *inbound) pause(address string) {
 	if whom, err := in.hub.Relay.Pause(in.tx, in.caller, address); err != nil {
 		in.refuse(err, binding{})
 	} else {
-		in.say(notice("Paused %s: runs are ended, and tool calls refused until `%s`.", whom, in.command("resume")), binding{})
+		in.say(notice("Paused %s: runs are ended, and tool calls refused until `%s`.", whom, in.Platform.Command("resume")), binding{})
 	}
 }
 

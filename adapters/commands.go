@@ -79,10 +79,10 @@ func (in *inbound) runCommand(text string) {
 	command, args, ok := parseCommand(text)
 	switch {
 	case !ok:
-		in.say(notice("I have no command %.40q. `%s` lists them.", command.verb, in.command("help")), binding{})
+		in.say(notice("I have no command %.40q. `%s` lists them.", command.verb, in.Platform.Command("help")), binding{})
 	case !command.open && !in.requireKnown("Nothing was done", binding{}):
 	case command.args != "" && args == "":
-		in.say(notice("Use it like this: `%s`", in.command(command.verb+" "+command.args)), binding{})
+		in.say(notice("Use it like this: `%s`", in.Platform.Command(command.verb+" "+command.args)), binding{})
 	default:
 		command.run(in, args)
 	}
@@ -91,7 +91,7 @@ func (in *inbound) runCommand(text string) {
 func (in *inbound) help() {
 	text := rt.Text("I bring you your agents' requests and messages. Reply to one to answer it, or use a command:")
 	for _, c := range chatCommands() {
-		text = append(text, rt.Line(rt.Mono(in.command(strings.TrimSpace(c.verb+" "+c.args))), rt.Plain(" "+c.does)))
+		text = append(text, rt.Line(rt.Mono(in.Platform.Command(strings.TrimSpace(c.verb+" "+c.args))), rt.Plain(" "+c.does)))
 	}
 	if !in.known {
 		text = append(text, notice("I don't know you yet. To pair, have the admin run `coord pair`, and send me the code.").Text[0].Spaced())

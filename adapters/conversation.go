@@ -88,7 +88,7 @@ func (in *inbound) mentionMedia(about binding) {
 func (in *inbound) writeTo(args string) {
 	to, text := nextWord(args)
 	if text == "" {
-		in.say(notice("Use it like this: `%s`", in.command("msg AGENT TEXT")), binding{})
+		in.say(notice("Use it like this: `%s`", in.Platform.Command("msg AGENT TEXT")), binding{})
 		return
 	}
 	if in.sendPrivately(relay.Draft{To: to, Text: text, Namespace: in.namespaceHere()}) {

@@ -15,7 +15,8 @@ const (
 	Message EventKind = iota + 1
 	// Tap is a press of the button Verb, Ref on message Message.
 	Tap
-	// Command is a Slack slash command. Text is what follows its name.
+	// Command comes apart from any message, as a Slack slash command does. Text is
+	// "verb rest".
 	Command
 	// Moved says that Chat goes on as MovedTo, with new message ids.
 	Moved

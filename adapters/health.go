@@ -69,24 +69,6 @@ func checkCards(tx *store.Tx) []Finding {
 	return findings
 }
 
-// Invitations says, for each connected platform, how to use a pairing code.
-func (h *Hub) Invitations(ctx context.Context, code string) map[string]Invitation {
-	invitations := map[string]Invitation{}
-	for _, l := range h.lines {
-		invitations[l.Platform.Name()] = l.Platform.Invitation(ctx, code)
-	}
-	return invitations
-}
-
-// Commands says how a command is typed on each connected platform.
-func (h *Hub) Commands(text string) map[string]string {
-	typed := map[string]string{}
-	for _, l := range h.lines {
-		typed[l.Platform.Name()] = l.command(text)
-	}
-	return typed
-}
-
 // Connected reports, for each platform, whether its events are arriving.
 func (h *Hub) Connected(ctx context.Context) map[string]bool {
 	connected := map[string]bool{}

@@ -56,11 +56,3 @@ func (l *line) move(tx *store.Tx, chat chatKey, to string) {
 		askForReview(tx)
 	}
 }
-
-// command writes a chat command as people type it on this platform.
-func (l *line) command(text string) string {
-	if l.Platform.Name() == people.Slack {
-		return "/coordigent " + text
-	}
-	return "/" + text
-}

@@ -147,7 +147,7 @@ func (in *inbound) setMirror(namespace string) {
 		addMirror(in.tx, in.here, namespace)
 		next := "Reply to one to write to its agents."
 		if namespace != relay.AnyNamespace && len(relay.Agents(in.tx, relay.AgentFilter{Namespace: namespace}, relay.Page{Limit: 1}).Items) == 0 {
-			next = "It has no live agent yet: `" + in.command("agents") + "` shows the namespaces in use."
+			next = "It has no live agent yet: `" + in.Platform.Command("agents") + "` shows the namespaces in use."
 		}
 		in.say(notice("From now on, the threads of `%s` are mirrored here. %s", namespace, next), binding{})
 	case len(fixed) > 0:

@@ -81,13 +81,13 @@ func (in *inbound) plainText() {
 		}
 	}
 	if len(candidates) == 0 {
-		in.say(notice("%s: you have no live agent. `%s` lists what I can do.", notPassedOn, in.command("help")), binding{})
+		in.say(notice("%s: you have no live agent. `%s` lists what I can do.", notPassedOn, in.Platform.Command("help")), binding{})
 		return
 	}
 	id := shortid.New(8)
 	drafts.Put(in.tx, id, draft{in.caller.Person.ID, text})
 	timers.Forget(in.tx, drafts.Key(id), draftLife)
-	question := notice("Which agent is that for? For any other, use `%s`.", in.command("msg AGENT TEXT"))
+	question := notice("Which agent is that for? For any other, use `%s`.", in.Platform.Command("msg AGENT TEXT"))
 	for _, agent := range candidates[:min(len(candidates), maxChoices)] {
 		question.Buttons = append(question.Buttons, []Button{{rt.Cut(agent.Party().String(), 60), verbSend, id + ":" + string(agent.ID)}})
 	}

@@ -1,6 +1,8 @@
 package adapters
 
 import (
+	"context"
+
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
 )
@@ -59,4 +61,28 @@ func (in *inbound) answerChange() {
 	default:
 		in.say(notice("Refused. Nothing was changed."), binding{})
 	}
+}
+
+// Invitation is how to use a pairing code on one platform.
+type Invitation struct {
+	Command string // what to send the bot
+	Link    string // opens the chat and sends it; may be empty
+}
+
+// Invitations says, for each connected platform, how to use a pairing code.
+func (h *Hub) Invitations(ctx context.Context, code string) map[string]Invitation {
+	invitations := map[string]Invitation{}
+	for _, l := range h.lines {
+		invitations[l.Platform.Name()] = Invitation{l.Platform.Command("link " + code), l.Platform.PairingLink(ctx, code)}
+	}
+	return invitations
+}
+
+// Commands says how a command is typed on each connected platform.
+func (h *Hub) Commands(text string) map[string]string {
+	typed := map[string]string{}
+	for _, l := range h.lines {
+		typed[l.Platform.Name()] = l.Platform.Command(text)
+	}
+	return typed
 }

@@ -14,13 +14,15 @@ import (
 // A chat is named by the platform's own id, except that a person's private
 // chat is always named by their user id.
 type Platform interface {
-	// Name is "telegram" or "slack", as in the ids of people.
+	// Name is one lower-case word, such as "slack", as in the ids of people.
 	Name() string
 	// Account tells bots apart where each has its own message ids, and is
 	// otherwise "". It needs no network.
 	Account() string
 	// Pace is the least time between two calls that show something in chat.
 	Pace(chat string) time.Duration
+	// Command writes a command, given as "verb rest", as people type it here.
+	Command(text string) string
 
 	// Receive has the platform's webhook feed sink from now until ctx ends, and
 	// wait returns once sink is no longer called. Every gateway receives. Here
@@ -45,8 +47,9 @@ type Platform interface {
 
 	// Check asks the platform whether the bot is set up well, posting nothing.
 	Check(ctx context.Context) []Finding
-	// Invitation tells a person how to send the bot a pairing code.
-	Invitation(ctx context.Context, code string) Invitation
+	// PairingLink opens the bot's chat and sends it a pairing code. It is "" where
+	// no link can.
+	PairingLink(ctx context.Context, code string) string
 }
 
 // A Sink is where a Platform brings what it hears.
@@ -151,9 +154,3 @@ const (
 	LevelWarning Level = "warning"
 	LevelProblem Level = "problem"
 )
-
-// Invitation is how to use a pairing code on one platform.
-type Invitation struct {
-	Command string // what to send the bot
-	Link    string // opens the chat and sends it; may be empty
-}

@@ -197,11 +197,12 @@ type memoryChat struct {
 	around func(chat string, do func()) error
 }
 
-func (c *memoryChat) Name() string                                  { return c.name }
-func (c *memoryChat) Account() string                               { return "" }
-func (c *memoryChat) Pace(string) time.Duration                     { return 100 * time.Millisecond }
-func (c *memoryChat) Check(context.Context) []Finding               { return nil }
-func (c *memoryChat) Invitation(context.Context, string) Invitation { return Invitation{} }
+func (c *memoryChat) Name() string                               { return c.name }
+func (c *memoryChat) Account() string                            { return "" }
+func (c *memoryChat) Pace(string) time.Duration                  { return 100 * time.Millisecond }
+func (c *memoryChat) Check(context.Context) []Finding            { return nil }
+func (c *memoryChat) Command(text string) string                 { return "/" + text }
+func (c *memoryChat) PairingLink(context.Context, string) string { return "" }
 
 func (c *memoryChat) OpenTopic(context.Context, string, string) (MessageID, error) { return "", nil }
 

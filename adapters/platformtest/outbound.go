@@ -178,9 +178,12 @@ func atTheLimits(t *testing.T, r *Rig) {
 }
 
 func invitation(t *testing.T, r *Rig) {
-	got := r.Platform.Invitation(t.Context(), "K7QM2XPA")
-	if !strings.Contains(got.Command, "K7QM2XPA") {
-		t.Errorf("%+v lacks the code", got)
+	const code = "K7QM2XPA"
+	if got := r.Platform.Command("link " + code); !strings.HasSuffix(got, "link "+code) {
+		t.Errorf("the command %q lacks its words", got)
+	}
+	if got := r.Platform.PairingLink(t.Context(), code); got != "" && !strings.Contains(got, code) {
+		t.Errorf("the link %q lacks the code", got)
 	}
 	equal(t, "name", r.Platform.Name(), r.Server.Platform())
 }

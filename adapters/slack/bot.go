@@ -5,6 +5,7 @@ package slack
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 	"net/url"
@@ -96,3 +97,9 @@ func (*Bot) Account() string { return "" }
 
 // Pace keeps a margin on Slack's one post a second.
 func (*Bot) Pace(string) time.Duration { return 1100 * time.Millisecond }
+
+// Command puts text after the app's one slash command.
+func (*Bot) Command(text string) string { return slashCommand + " " + text }
+
+// PairingLink is "": no Slack link can send a message.
+func (*Bot) PairingLink(context.Context, string) string { return "" }

@@ -28,11 +28,6 @@ func (b *Bot) Check(ctx context.Context) []adapters.Finding {
 	return findings
 }
 
-// Invitation implements [adapters.Platform]. No Slack link can send a message.
-func (*Bot) Invitation(_ context.Context, code string) adapters.Invitation {
-	return adapters.Invitation{Command: slashCommand + " link " + code}
-}
-
 func missingScopes(granted string) []adapters.Finding {
 	if granted == "" {
 		return nil

@@ -114,20 +114,17 @@ func isGroup(chat string) bool {
 	return strings.HasPrefix(chat, "-") || strings.HasPrefix(chat, "@")
 }
 
-// Username asks Telegram for the bot's name, without the "@", and so proves the
-// token. It fails with *adapters.Failure.
-func (b *Bot) Username(ctx context.Context) (string, error) {
-	me, err := b.getMe(ctx)
-	return me.Username, asFailure(err)
-}
+// Command implements [adapters.Platform].
+func (b *Bot) Command(text string) string { return "/" + text }
 
-// Invitation has a link whenever the bot's name can be found out.
-func (b *Bot) Invitation(ctx context.Context, code string) adapters.Invitation {
-	invitation := adapters.Invitation{Command: "/link " + code}
-	if me, err := b.identity(ctx); err == nil && me.Username != "" && startShape().MatchString(code) {
-		invitation.Link = "https://t.me/" + url.PathEscape(me.Username) + "?start=" + code
+// PairingLink is "" only if the bot's name cannot be found out, or a link cannot
+// carry the code.
+func (b *Bot) PairingLink(ctx context.Context, code string) string {
+	me, err := b.identity(ctx)
+	if err != nil || me.Username == "" || !startShape().MatchString(code) {
+		return ""
 	}
-	return invitation
+	return "https://t.me/" + url.PathEscape(me.Username) + "?start=" + code
 }
 
 // identity is getMe, asked only until it has answered once.

@@ -29,12 +29,10 @@ func TestTheBotKnowsItself(t *testing.T) {
 	t.Parallel()
 	bot, _ := scripted(t, Config{}, map[string][]answer{"getMe": {refuse(401, "Unauthorized"), refuse(502, "Bad Gateway"), gateBot}})
 	equal(t, bot.Account(), "42")
-	_, err := bot.Username(t.Context())
-	equal(t, kindOf(err), adapters.Blocked)
-	equal(t, bot.Invitation(t.Context(), "K7"), adapters.Invitation{Command: "/link K7"})
-	name, _ := bot.Username(t.Context())
-	equal(t, name, "gate_bot")
-	equal(t, bot.Invitation(t.Context(), "K7").Link, "https://t.me/gate_bot?start=K7")
+	equal(t, bot.Check(t.Context())[0].Fix, fixToken)
+	equal(t, bot.PairingLink(t.Context(), "K7"), "")
+	equal(t, bot.PairingLink(t.Context(), "K7"), "https://t.me/gate_bot?start=K7")
+	equal(t, bot.Command("link K7"), "/link K7")
 }
 
 func TestCheck(t *testing.T) {
