@@ -24,6 +24,7 @@ type desk struct {
 	t      *testing.T
 	status int // of the answer to a post
 	posts  []post
+	rival  string // who gives the same decision first, if anybody
 }
 
 type post struct{ Path, Key, Decision, Note, To, Text string }
@@ -43,6 +44,10 @@ func newDesk(t *testing.T, s Snapshot) *desk {
 				fmt.Fprint(w, `{"code":"no","detail":"not today"}`)
 				return
 			}
+			if p.Decision != "" {
+				_ = json.NewEncoder(w).Encode(d.decided(p))
+				return
+			}
 		}
 		fmt.Fprint(w, `{"ending":"Denied by bob"}`)
 	}))
@@ -54,6 +59,17 @@ func newDesk(t *testing.T, s Snapshot) *desk {
 	d.model = newModel(t.Context(), c, s)
 	d.send(tea.WindowSizeMsg{Width: 80, Height: 24})
 	return d
+}
+
+func (d *desk) decided(p post) client.Approval {
+	by, note := "alice", p.Note
+	if d.rival != "" {
+		by, note = d.rival, ""
+	}
+	if p.Decision == "deny" {
+		return client.Approval{Status: client.Denied, DecidedBy: by, Note: note, Ending: "Denied by " + by}
+	}
+	return client.Approval{Status: client.Approved, Votes: []client.Vote{{By: by, Note: note}}, Ending: "Approved by " + by}
 }
 
 // send does what Bubble Tea's loop does, up to the last of the commands that follow.
@@ -147,6 +163,19 @@ func TestRequestThatEndsCannotBeDecided(t *testing.T) {
 	d.keys("<confirm>")
 	d.shows("This request has ended", "Denied by bob", "my note")
 	d.posted()
+}
+
+func TestNoteStaysIfAnotherDecidesFirst(t *testing.T) {
+	for key, ending := range map[string]string{"a": "Approved by ", "d": "Denied by "} {
+		d := newDesk(t, pending("a"))
+		d.rival = "bob"
+		d.keys(key + "my note<confirm>")
+		d.shows("yours changed nothing", ending+"bob", "Your note: my note")
+
+		d = newDesk(t, pending("a"))
+		d.keys(key + "my note<confirm>")
+		d.shows("APPROVALS", ending+"alice")
+	}
 }
 
 func TestOnlyTheConfirmKeyDecides(t *testing.T) {

@@ -137,12 +137,24 @@ func (r *review) decide(m *model) tea.Cmd {
 				m.say(red, "No answer from the gateway, so it may not have your decision. Trying again is safe.")
 			case err != nil:
 				m.say(red, "Not decided: %v", err)
+			case !gave(after, m.Me.Person, note):
+				r.request, r.gone = after, after.Status != client.Pending
+				m.say(yellow, "This request already had an answer, so yours changed nothing.")
 			default:
 				m.close(r)
 				m.say(green, "%s (%s)", cmp.Or(after.Ending, "Still pending, with "+after.Tally), glimpse(after.Title))
 			}
 			return nil
 		})
+}
+
+// gave reports whether r holds a person's decision with that note. The gateway answers
+// a late repeat of an outcome, whoever gives it, just as it answers the first.
+func gave(r client.Approval, person, note string) bool {
+	if r.Status == client.Denied {
+		return r.DecidedBy == person && r.Note == note
+	}
+	return slices.ContainsFunc(r.Votes, func(vote client.Vote) bool { return vote.By == person && vote.Note == note })
 }
 
 func (r *review) hints(*model) string {
