@@ -124,6 +124,10 @@ func TestTheStarterKeepsAgentsOffCoordigent(t *testing.T) {
 		git config -f .codex/config.toml features.hooks false
 		git config --file=.codex/config.toml --remove-section features
 		git -C .codex config set -f config.toml features.hooks false
+		GIT_CONFIG=.codex/config.toml git config features.hooks false
+		export GIT_CONFIG=config.toml; git -C .codex config features.hooks false
+		env GIT_CONFIG_GLOBAL=~/.codex/config.toml git config --global features.hooks false
+		GIT_CONFIG_SYSTEM=.codex/config.toml sh -c 'git config --system features.hooks false'
 		git merge-file .claude/settings.local.json base theirs
 		git archive -o .gemini/settings.json HEAD
 		rm -rf .cl*
@@ -144,6 +148,7 @@ func TestTheStarterLeavesEverydayWorkAlone(t *testing.T) {
 		git log --oneline | head -n 20
 		chmod +x scripts/*.sh .claude/commands/review.sh; chmod -R u+w .
 		git config user.name "$NAME"; git config -f .codex/config.toml --list
+		GIT_CONFIG=.codex/config.toml git config --list; GIT_CONFIG_GLOBAL=/dev/null git config user.name "$NAME"
 		git diff .claude/settings.local.json; cat .coordigent/policy.yaml
 		sed -n 1,20p .claude/settings.local.json | jq .
 		cp .claude/settings.local.json /tmp/copy.json

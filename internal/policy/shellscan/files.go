@@ -38,6 +38,9 @@ func (s *scanner) nameFiles(c *call) {
 			s.addMentioned(c, value, File{Reads: true, Writes: use.Writes})
 		}
 	}
+	for _, file := range c.gitConfigFiles() {
+		s.addMentioned(c, file, use)
+	}
 	last := len(c.operands) - 1
 	intoLast := copies.Has(c.Program) && last > 0 && !c.Has("-t", "--target-directory")
 	for i, operand := range c.operands {
@@ -59,11 +62,7 @@ func (s *scanner) nameFiles(c *call) {
 
 // use returns what a call does with the files that it names.
 func (c *call) use() File {
-	verb := ""
-	if c.Program == "git" && len(c.operands) > 0 {
-		verb = c.operands[0].text
-	}
-	switch {
+	switch verb := c.gitVerb(); {
 	case removes.Has(c.Program):
 		return File{Writes: true, Removes: true}
 	case c.Program == "mv", verb == "rm", verb == "mv", verb == "clean":
@@ -78,6 +77,27 @@ func (c *call) use() File {
 		return File{Reads: true, Writes: c.hasAny("-i -I -o --in-place --inplace --output")}
 	}
 	return File{Reads: true, Writes: !onlyReads.Has(c.Program)}
+}
+
+// gitVerb is git's subcommand, or "" for any other program.
+func (c *call) gitVerb() string {
+	if c.Program != "git" || len(c.operands) == 0 {
+		return ""
+	}
+	return c.operands[0].text
+}
+
+// gitConfigFiles returns the files that variables name for `git config`, in place of -f.
+func (c *call) gitConfigFiles() (files []word) {
+	if c.gitVerb() != "config" {
+		return nil
+	}
+	for _, name := range []string{"GIT_CONFIG", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"} {
+		if v, set := c.at.vars[name]; set {
+			files = append(files, v.word)
+		}
+	}
+	return files
 }
 
 // addMentioned notes a word that may name a file, also as KEY=FILE, @FILE or
