@@ -9,6 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/coordigent/coordigent/adapters"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // readTries is how often a passing failure is tried before a thread is left
@@ -79,7 +80,7 @@ func (c *catchUp) run(ctx context.Context) {
 				c.sink.Live()
 			}
 			live, retry = true, backoff{}
-			pause(ctx, c.bot.catchUpEvery)
+			timers.Sleep(ctx, c.bot.catchUpEvery)
 		}
 	}
 }
@@ -159,7 +160,7 @@ func (c *catchUp) read(ctx context.Context, s stretch) ([]message, *adapters.Fai
 // without losing its place, as some apps get only a page a minute.
 func (c *catchUp) fetch(ctx context.Context, q query) (page, *adapters.Failure) {
 	for try := 1; ; try++ {
-		pause(ctx, time.Until(c.notBefore[q.method()]))
+		timers.Sleep(ctx, time.Until(c.notBefore[q.method()]))
 		if err := c.budget.Wait(ctx); err != nil {
 			return page{}, c.bot.failure(q.method(), err)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/adapters"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // listener is the state of one call to Listen or Receive.
@@ -98,14 +99,5 @@ type backoff struct{ last time.Duration }
 // wait pauses for no less than atLeast, and reports false if ctx ended first.
 func (b *backoff) wait(ctx context.Context, atLeast time.Duration) bool {
 	b.last = min(max(2*b.last, 250*time.Millisecond), 5*time.Second)
-	return pause(ctx, max(b.last, atLeast))
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return timers.Sleep(ctx, max(b.last, atLeast))
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/coordigent/coordigent/adapters"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 const fixWebhook = "make COORD_PUBLIC_URL an https address on port 443, 80, 88 or 8443 that reaches the gateway " +
@@ -49,7 +50,7 @@ func (k *keeper) once(ctx context.Context) error {
 	case k.reported && !ours:
 		k.setDown("another program removed or replaced this bot's Telegram webhook", fixConflict)
 		k.set = false
-		sleep(ctx, k.timing.conflict)
+		timers.Sleep(ctx, k.timing.conflict)
 		return nil
 	case !k.reported, info.Pending == 0:
 		k.errorDate, k.delay = info.ErrorDate, 0
@@ -58,9 +59,9 @@ func (k *keeper) once(ctx context.Context) error {
 		k.setDown(undelivered(info), fixWebhook)
 	}
 	if k.live {
-		sleep(ctx, k.timing.webhookLook)
+		timers.Sleep(ctx, k.timing.webhookLook)
 	} else {
-		sleep(ctx, k.backOff())
+		timers.Sleep(ctx, k.backOff())
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/adapters"
+	"github.com/coordigent/coordigent/internal/richtext"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 const maxToast = 200
@@ -117,7 +119,7 @@ func (l *listener) answerTap(query, text string) {
 	params := struct {
 		Query string `json:"callback_query_id"`
 		Text  string `json:"text,omitempty"`
-	}{query, shorten(text, maxToast)}
+	}{query, richtext.Cut(text, maxToast)}
 	err := l.api.call(l.ctx, request{method: "answerCallbackQuery", params: params}, nil)
 	if err != nil && l.ctx.Err() == nil && !refusalOf(err).says(http.StatusBadRequest, "query is too old") {
 		l.log.Warn("a tap was handled but could not be answered", "cause", err)
@@ -157,20 +159,13 @@ func (l *listener) rideOut(ctx context.Context, err error) {
 	}
 	l.setDown(failure.Cause, cmp.Or(failure.Fix, fixNetwork))
 	if refusalOf(err).code == http.StatusUnauthorized || failure.Fix == fixWebhook {
-		sleep(ctx, l.timing.refused)
+		timers.Sleep(ctx, l.timing.refused)
 		return
 	}
-	sleep(ctx, max(l.backOff(), failure.RetryAfter))
+	timers.Sleep(ctx, max(l.backOff(), failure.RetryAfter))
 }
 
 func (l *listener) backOff() time.Duration {
 	l.delay = min(max(2*l.delay, l.timing.retry), l.timing.maxRetry)
 	return l.delay
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"time"
+
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 const fixConflict = "stop the other program that uses this bot's token, or give this gateway a bot of its own"
@@ -29,7 +31,7 @@ func (l *listener) poll(ctx context.Context) {
 		case r.code == http.StatusConflict:
 			p.setDown("another program is taking this bot's updates. "+err.Error(), fixConflict)
 			p.connected = !r.says(http.StatusConflict, "webhook")
-			sleep(ctx, p.timing.conflict)
+			timers.Sleep(ctx, p.timing.conflict)
 			p.calmAt = time.Now().Add(p.timing.calm)
 		default:
 			p.rideOut(ctx, err)
@@ -84,7 +86,7 @@ func (p *poller) once(ctx context.Context) error {
 		p.setLive()
 	}
 	if wait > 0 { // a server that does not hold a poll must not be hammered
-		sleep(ctx, p.timing.idle-time.Since(began))
+		timers.Sleep(ctx, p.timing.idle-time.Since(began))
 	}
 	return nil
 }

@@ -132,7 +132,7 @@ func (b *Bot) OpenTopic(ctx context.Context, chat, name string) (adapters.Messag
 		params := struct {
 			target
 			Name string `json:"name"`
-		}{target{Chat: chat}, shorten(cmp.Or(strings.Join(strings.Fields(name), " "), "Thread"), maxTopicName)}
+		}{target{Chat: chat}, richtext.Cut(cmp.Or(strings.Join(strings.Fields(name), " "), "Thread"), maxTopicName)}
 		err = b.show(ctx, request{method: "createForumTopic", params: params}, &topic)
 	}
 	if err != nil && (classify(err).Kind == adapters.Rejected || refusalOf(err).says(http.StatusBadRequest, "rights")) {
@@ -154,17 +154,4 @@ func (b *Bot) show(ctx context.Context, req request, result any) error {
 		return &refusal{method: req.method, description: err.Error()}
 	}
 	return b.api.call(ctx, req, result)
-}
-
-// shorten cuts text to at most limit UTF-16 units, and shows that it did.
-func shorten(text string, limit int) string {
-	if richtext.Len(text) <= limit {
-		return text
-	}
-	runes := []rune(text)
-	runes = runes[:min(len(runes), limit)]
-	for richtext.Len(string(runes)) >= limit {
-		runes = runes[:len(runes)-1]
-	}
-	return string(runes) + "…"
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/lazyre"
 	"github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/safetext"
 	"github.com/coordigent/coordigent/internal/timers"
@@ -42,7 +42,7 @@ func (r revealing) Write(text []byte) (int, error) {
 }
 
 // unescapedControls are those that JSON allows in a string and a terminal obeys.
-var unescapedControls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+var unescapedControls = lazyre.New(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 func (a *app) printJSON(value any) error {
 	if isTerminal(a.stdout) {
@@ -59,7 +59,7 @@ func (a *app) printJSONIndented(value any, indent string) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := io.WriteString(a.stdout, unescapedControls.ReplaceAllStringFunc(text.String(), func(control string) string {
+	_, err := io.WriteString(a.stdout, unescapedControls().ReplaceAllStringFunc(text.String(), func(control string) string {
 		return fmt.Sprintf(`\u%04x`, []rune(control)[0])
 	}))
 	return err

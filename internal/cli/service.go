@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/gateway"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/install"
@@ -149,16 +149,8 @@ func gatewayReady(ctx context.Context, env home.Env) bool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address+"/readyz", nil)
-	if err != nil {
-		return false
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return false
-	}
-	defer response.Body.Close()
-	return response.StatusCode == http.StatusOK
+	c, err := client.New(client.Config{URL: address})
+	return err == nil && c.Ready(ctx) == nil
 }
 
 func (a *app) removeService(ctx context.Context) error {

@@ -99,15 +99,8 @@ func (s stage) settle(ctx context.Context, namespace, name string, files map[str
 	if err != nil {
 		return client.Agent{}, err
 	}
-	agent, err := s.gateway.Client.CreateAgent(ctx, client.NewAgent{Name: name, Namespace: namespace, Dir: dir, Client: residence.Command})
-	if err != nil {
-		return agent, err
-	}
-	folder, err := residence.Of(s.home, agent.ID)
-	if err != nil {
-		return agent, err
-	}
-	return agent, folder.Register(residence.Registration{Client: residence.Command, Run: "sh " + agentFile, Dir: dir})
+	how := residence.Registration{Client: residence.Command, Run: "sh " + agentFile, Dir: dir}
+	return residence.Admit(ctx, s.gateway.Client, s.home, client.NewAgent{Name: name, Namespace: namespace}, how)
 }
 
 // runs counts the runs that have ended.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"golang.org/x/text/width"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/coordigent/coordigent/internal/safetext"
 )
@@ -76,7 +76,7 @@ func (s *screen) box(label, text string, buttons []string) {
 	row := func(st style, line string) {
 		fmt.Fprintln(s.Out, strings.TrimRight(indent+s.paint(faint, "│")+" "+s.paint(st, line), " "))
 	}
-	fmt.Fprintf(s.Out, "\n%s%s\n", indent, s.paint(faint, "╭─ "+label+" "+strings.Repeat("─", room-2-columns(label))))
+	fmt.Fprintf(s.Out, "\n%s%s\n", indent, s.paint(faint, "╭─ "+label+" "+strings.Repeat("─", room-2-ansi.StringWidth(label))))
 	for _, line := range wrap(text, room) {
 		row(plain, line)
 	}
@@ -128,19 +128,9 @@ func wrap(text string, room int) []string {
 // fitting returns how many bytes of line go into room columns.
 func fitting(line string, room int) int {
 	for i, r := range line {
-		if room -= columns(string(r)); room < 0 {
+		if room -= ansi.StringWidth(string(r)); room < 0 {
 			return i
 		}
 	}
 	return len(line)
-}
-
-func columns(text string) (n int) {
-	for _, r := range text {
-		n++
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			n++
-		}
-	}
-	return n
 }

@@ -2,13 +2,14 @@ package richtext
 
 import (
 	"bytes"
-	"regexp"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/coordigent/coordigent/internal/lazyre"
 )
 
 // goldmark takes quadratic time over deep nesting, unmatched inline marks and
@@ -90,13 +91,13 @@ func (p sparing) CloseBlock(parent ast.Node, block text.Reader, pc parser.Contex
 }
 
 // dunder matches a name such as __init__ from its second underscore.
-var dunder = regexp.MustCompile(`^_[a-z][a-z0-9_]{0,40}__`)
+var dunder = lazyre.New(`^_[a-z][a-z0-9_]{0,40}__`)
 
 // isOperator reports whether line starts with a mark as in 2*3, HEAD~1, src/*.go
 // or __init__.py. Taken for emphasis, it would vanish and change the meaning.
 func isOperator(before rune, line []byte) bool {
 	if rest, ok := bytes.CutPrefix(line, []byte("_")); ok {
-		return dunder.Match(rest) || before == '_' && dunder.Match(line)
+		return dunder().Match(rest) || before == '_' && dunder().Match(line)
 	}
 	if len(line) < 2 || (line[0] != '*' && line[0] != '~') {
 		return false

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 // Format returns a new file that says s, or what is wrong with s.
@@ -74,14 +74,10 @@ func (s Skill) header() [][2]string {
 
 // Runtime is MaxRuntime as people write it (2h30m), or "" if there is none.
 func (s Skill) Runtime() string {
-	text := s.MaxRuntime.String()
-	if s.MaxRuntime%time.Minute == 0 {
-		text = strings.TrimSuffix(text, "0s")
+	if s.MaxRuntime == 0 {
+		return ""
 	}
-	if s.MaxRuntime%time.Hour == 0 {
-		text = strings.TrimSuffix(text, "0m")
-	}
-	return text
+	return timers.Format(s.MaxRuntime)
 }
 
 // put sets a key, or removes it if text is empty.

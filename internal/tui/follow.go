@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/timers"
 )
 
 const (
@@ -38,7 +39,7 @@ func follow(ctx context.Context, c *client.Client, send func(tea.Msg)) {
 			retry = firstRetry
 		}
 		send(offlineMsg{})
-		if rest(ctx, retry) != nil {
+		if !timers.Sleep(ctx, retry) {
 			return
 		}
 	}
@@ -80,19 +81,10 @@ func followOnce(ctx context.Context, c *client.Client, send func(tea.Msg)) error
 				return err
 			}
 			send(snapshot)
-			if err := rest(ctx, min(max(minRest, 4*time.Since(began)), lastRetry)); err != nil {
-				return err
+			if !timers.Sleep(ctx, min(max(minRest, 4*time.Since(began)), lastRetry)) {
+				return ctx.Err()
 			}
 		}
 	})
 	return both.Wait()
-}
-
-func rest(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }
