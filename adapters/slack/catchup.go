@@ -164,7 +164,7 @@ func (c *catchUp) fetch(ctx context.Context, q query) (page, *adapters.Failure) 
 		if err := c.budget.Wait(ctx); err != nil {
 			return page{}, c.bot.failure(q.method(), err)
 		}
-		p, err := c.bot.web.fetch(ctx, q.method(), q.args())
+		p, err := c.bot.web.fetch(ctx, q)
 		if err == nil {
 			return p, nil
 		}

@@ -47,7 +47,7 @@ func (b *Bot) checkChannel(ctx context.Context) adapters.Finding {
 	channel, failure := b.channelOf(ctx, b.cfg.Channel)
 	if failure == nil {
 		q := query{channel: channel, limit: 1}
-		_, err := b.web.fetch(ctx, q.method(), q.args())
+		_, err := b.web.fetch(ctx, q)
 		if err == nil {
 			return fine("The bot can read the Slack channel " + b.cfg.Channel)
 		}

@@ -26,16 +26,13 @@ func TestNewNamesTheBadSettingButNotItsValue(t *testing.T) {
 	}
 }
 
-func TestWhoami(t *testing.T) {
+func TestCheckNamesTheBot(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, overSocket)
-	bot, workspace, err := r.bot.Whoami(t.Context())
-	must(t, err)
-	equal(t, "names", bot+" in "+workspace, "coordigent in Stand-in")
+	equal(t, "names", r.bot.Check(t.Context())[0].Text, "Slack knows the bot as @coordigent in Stand-in")
 
 	r = newRig(t, overSocket, func(c *Config) { c.BotToken = "xoxb-wrong" })
-	_, _, err = r.bot.Whoami(t.Context())
-	equal(t, "fix", failureOf(t, err).Fix, fixBotToken)
+	equal(t, "fix", r.bot.Check(t.Context())[0].Fix, fixBotToken)
 }
 
 // troubles returns the findings that are not fine, one a line.

@@ -22,16 +22,6 @@ func (id *identity) wrote(m message) bool {
 	return m.User == id.userID || (m.BotID != "" && m.BotID == id.botID)
 }
 
-// Whoami returns the names of the token's bot and workspace, or a
-// *adapters.Failure.
-func (b *Bot) Whoami(ctx context.Context) (bot, workspace string, err error) {
-	self, failure := b.authenticate(ctx)
-	if failure != nil {
-		return "", "", failure
-	}
-	return self.name, self.workspace, nil
-}
-
 // authenticate asks Slack who the bot is, and remembers the answer.
 func (b *Bot) authenticate(ctx context.Context) (*identity, *adapters.Failure) {
 	who, err := b.api.AuthTestContext(ctx)

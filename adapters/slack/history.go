@@ -78,7 +78,7 @@ func (b *Bot) findMarked(ctx context.Context, channel, root, marker string) adap
 	}
 	q := query{channel: channel, root: root, limit: pageSize}
 	for range markerPages {
-		p, err := b.web.fetch(ctx, q.method(), q.args())
+		p, err := b.web.fetch(ctx, q)
 		if err != nil {
 			b.log.Warn("a Slack post may appear twice", "error", b.failure(q.method(), err))
 			break
@@ -104,7 +104,7 @@ func (b *Bot) rootButtons(ctx context.Context, channel, root string) ([]adapters
 		return nil, failure
 	}
 	q := query{channel: channel, root: root, limit: 1}
-	p, err := b.web.fetch(ctx, q.method(), q.args())
+	p, err := b.web.fetch(ctx, q)
 	if err != nil {
 		if f := b.failure(q.method(), err); mayPass(f) {
 			return nil, f

@@ -46,7 +46,7 @@ func (b *Bot) Post(ctx context.Context, post adapters.Post) (adapters.MessageID,
 // it did; in any doubt the message stays.
 func (b *Bot) withdrawOrphan(ctx context.Context, channel, root, ts string) bool {
 	q := query{channel: channel, root: root, limit: 1}
-	if _, err := b.web.fetch(ctx, q.method(), q.args()); !refusedAs(err, "thread_not_found") {
+	if _, err := b.web.fetch(ctx, q); !refusedAs(err, "thread_not_found") {
 		return false
 	}
 	_, deleted, err := b.api.DeleteMessageContext(ctx, channel, ts)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -59,8 +58,8 @@ type page struct {
 
 // fetch reads a page without slack-go's message type, which drops app_id and
 // is_share and fails on a block it does not know. Its errors are slack-go's.
-func (c *webClient) fetch(ctx context.Context, method string, args url.Values) (page, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.apiURL+method, strings.NewReader(args.Encode()))
+func (c *webClient) fetch(ctx context.Context, q query) (page, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.apiURL+q.method(), strings.NewReader(q.args().Encode()))
 	if err != nil {
 		return page{}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coordigent/coordigent/internal/hooks"
+	"github.com/coordigent/coordigent/internal/install"
 )
 
 func addHookFlags(flags *pflag.FlagSet, o *hooks.Options) {
@@ -40,8 +41,8 @@ With the gateway down, a gated call is denied and any other goes on.`,
 		ValidArgs: hooks.Clients,
 		Args:      takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !slices.Contains(hooks.Clients, args[0]) {
-				return usagef("%.40q is not a coding client that coord knows; choose from %s", args[0], strings.Join(hooks.Clients, ", "))
+			if err := install.CheckClients(args); err != nil {
+				return usageError{err}
 			}
 			if options.Client = args[0]; options.Wait < 0 || options.Patience < 0 {
 				return usagef("--wait and --patience must be more than 0, such as 50s")

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/hooks"
 	"github.com/coordigent/coordigent/internal/install"
-	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/service"
 )
 
@@ -34,7 +34,7 @@ value; --mirror=false ends the mirroring.`,
 coord init claude codex --dry-run
 coord init --global --mirror
 coord init --remove`,
-		ValidArgs: install.Clients(),
+		ValidArgs: hooks.Clients,
 		Args:      cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			for _, name := range args {
@@ -100,7 +100,6 @@ func (a *app) runInit(ctx context.Context, want install.Options, dryRun bool) er
 	if err != nil {
 		return err
 	}
-	want.Policy = policy.Starter()
 	plan, err := install.Prepare(m, want)
 	if err == nil && !dryRun {
 		err = plan.Apply()

@@ -28,11 +28,7 @@ type signals struct{ c chan os.Signal }
 
 func catchSignals() signals {
 	s := signals{make(chan os.Signal, 16)}
-	for _, sig := range command.Signals {
-		if sig != syscall.SIGHUP || !signal.Ignored(sig) { // nohup stays in force
-			signal.Notify(s.c, sig)
-		}
-	}
+	signal.Notify(s.c, command.Signals...)
 	return s
 }
 

@@ -65,14 +65,11 @@ func (r *run) timeout(role role) time.Duration {
 	return 30 * time.Second
 }
 
-// Clients lists the names of the coding clients that can be set up.
-func Clients() []string { return slices.Clone(hooks.Clients) }
-
-// CheckClients refuses a name that is not among Clients.
+// CheckClients refuses a name that is not among [hooks.Clients].
 func CheckClients(names []string) error {
 	for _, name := range names {
-		if !slices.Contains(Clients(), name) {
-			return fmt.Errorf("%.40q is not a coding client that coord knows; choose from %s", name, strings.Join(Clients(), ", "))
+		if !slices.Contains(hooks.Clients, name) {
+			return fmt.Errorf("%.40q is not a coding client that coord knows; choose from %s", name, strings.Join(hooks.Clients, ", "))
 		}
 	}
 	return nil
@@ -195,7 +192,7 @@ func (r *run) choose() ([]*client, error) {
 		return !r.inUse(c) && !slices.ContainsFunc(r.ledger.Records, func(rec *record) bool { return r.Remove && rec.Client == c.name })
 	})
 	if len(chosen) == 0 && !r.Remove {
-		return nil, fmt.Errorf("found no coding client in this folder, in your home or on PATH; install one, or name it, as in `coord init claude` (%s)", strings.Join(Clients(), ", "))
+		return nil, fmt.Errorf("found no coding client in this folder, in your home or on PATH; install one, or name it, as in `coord init claude` (%s)", strings.Join(hooks.Clients, ", "))
 	}
 	return chosen, nil
 }

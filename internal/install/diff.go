@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/coordigent/coordigent/internal/hooks"
 	"github.com/coordigent/coordigent/internal/install/jsonedit"
 )
 
@@ -38,7 +39,7 @@ func (r *run) diff(f *file) string {
 }
 
 func (r *run) show(value string) string {
-	words := slices.Concat(Clients(), passedVariables(), []string{
+	words := slices.Concat(hooks.Clients, passedVariables(), []string{
 		"command", "block", "approve", "mcp", "--client", "*", "v1", serverName, "mcp__" + serverName, r.carriedHome,
 	})
 	for _, ev := range r.kiro().events {

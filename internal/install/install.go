@@ -28,7 +28,6 @@ type Options struct {
 	Remove  bool          // undo instead
 	Mirror  bool          // give each session a chat thread
 	Wait    time.Duration // how long a hook may hold a tool call
-	Policy  string        // written to COORD_HOME if it has no policy
 
 	Patience time.Duration // how long an ungated step waits for the gateway; 0: the hook's default
 	// KeepParked keeps a session whose terminal closes with a card pending.
@@ -114,7 +113,7 @@ func Prepare(m Machine, o Options) (*Plan, error) {
 	r.exclude()
 	if !r.Remove {
 		if rules := r.open(r.Home.Path(policy.HomeFile)); rules.before == nil && rules.err == nil {
-			rules.text = r.Policy
+			rules.text = policy.Starter()
 			r.include(rules, "")
 		}
 		r.checkBinary()

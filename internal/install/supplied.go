@@ -62,7 +62,7 @@ func CodexRunConfig(binary string) []string {
 		config = append(config, fmt.Sprintf("hooks.%s=[{hooks=[{%s}]}]", ev.name, hook))
 	}
 	return append(config, fmt.Sprintf(`mcp_servers.%s={enabled=true,command=%s,args=%s,env_vars=%s,tool_timeout_sec=%.0f,default_tools_approval_mode="approve"}`,
-		serverName, tomlText(binary), compact(serverArgs("codex")), compact(append(passedVariables(), handoff.RunVariable)), callTimeout.Seconds()))
+		serverName, tomlText(binary), compact(serverArgs("codex")), compact(passedVariables()), callTimeout.Seconds()))
 }
 
 // CodexTrust is the value of --config that trusts hooks, given their digests by

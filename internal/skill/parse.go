@@ -63,7 +63,7 @@ func (s *Skill) set(key string, node *yaml.Node) (err error) {
 	case keyEnabled:
 		s.Enabled, err = parseSwitch(text)
 	case keyMaxRuntime:
-		s.MaxRuntime, err = ParseRuntime(text)
+		s.MaxRuntime, err = parseRuntime(text)
 	default:
 		*map[string]*string{
 			keyName: &s.Name, keyDisplayName: &s.DisplayName, keyDescription: &s.Description,
@@ -83,8 +83,8 @@ func parseSwitch(text string) (bool, error) {
 	return false, fmt.Errorf("enabled is %.40q; write true or false", text)
 }
 
-// ParseRuntime reads a max-runtime. An empty one is 0.
-func ParseRuntime(text string) (time.Duration, error) {
+// parseRuntime reads a max-runtime. An empty one is 0.
+func parseRuntime(text string) (time.Duration, error) {
 	if text == "" {
 		return 0, nil
 	}

@@ -58,9 +58,9 @@ func wrong(key, format string, args ...any) error {
 	return &mistake{key, fmt.Sprintf(format, args...)}
 }
 
-// CheckName refuses what cannot name a task. A name that passes is safe as the
+// checkName refuses what cannot name a task. A name that passes is safe as the
 // name of a folder.
-func CheckName(name string) error {
+func checkName(name string) error {
 	if name == "" || len(name) > maxName || name[0] == '-' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
 		return wrong(keyName, "%.70q cannot name a task: use up to %d of a-z, 0-9 and '-', starting with a letter or a digit", name, maxName)
 	}
@@ -68,7 +68,7 @@ func CheckName(name string) error {
 }
 
 func (s Skill) check() error {
-	if err := CheckName(s.Name); err != nil {
+	if err := checkName(s.Name); err != nil {
 		return err
 	}
 	for _, field := range []struct {
