@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -11,20 +10,9 @@ import (
 // table that only git can read.
 func Branch(dir string) string {
 	const shortHash, inRefTable = 7, ".invalid"
-	dir, err := filepath.Abs(dir)
-	if err != nil {
+	git, ok := gitDir(dir)
+	if !ok {
 		return ""
-	}
-	git := filepath.Join(dir, ".git")
-	for _, err := os.Stat(git); err != nil; _, err = os.Stat(git) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-		git = filepath.Join(dir, ".git")
-	}
-	if target, ok := strings.CutPrefix(read(git), "gitdir:"); ok {
-		git = resolve(dir, target)
 	}
 	head := strings.TrimSpace(read(filepath.Join(git, "HEAD")))
 	if ref, ok := strings.CutPrefix(head, "ref: "); ok {

@@ -27,6 +27,15 @@ func Namespace(dir string) string {
 
 // CommonDir finds the git folder that all of a repository's worktrees share.
 func CommonDir(dir string) (string, bool) {
+	git, ok := gitDir(dir)
+	if !ok {
+		return "", false
+	}
+	return resolve(git, read(filepath.Join(git, "commondir"))), true
+}
+
+// gitDir finds the git folder of the one worktree around dir.
+func gitDir(dir string) (string, bool) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", false
@@ -37,7 +46,7 @@ func CommonDir(dir string) (string, bool) {
 			if target, ok := strings.CutPrefix(read(git), "gitdir:"); ok && !info.IsDir() {
 				git = resolve(dir, target)
 			}
-			return resolve(git, read(filepath.Join(git, "commondir"))), true
+			return git, true
 		}
 		parent := filepath.Dir(dir)
 		if parent == dir {
