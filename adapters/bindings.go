@@ -56,3 +56,9 @@ func noteSaying(tx *store.Tx, chat chatKey, id MessageID, s saying) {
 		timers.Forget(tx, answersTo.Key(chat.message(s.At.ReplyTo)), eventMemory)
 	}
 }
+
+// bind records what a message in chat is about.
+func bind(tx *store.Tx, key string, about binding) {
+	bindings.Put(tx, key, about)
+	oldPosts.Note(tx, key)
+}

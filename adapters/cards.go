@@ -1,7 +1,6 @@
 package adapters
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,8 +11,6 @@ import (
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
-	"github.com/coordigent/coordigent/internal/timers"
-	"github.com/coordigent/coordigent/relay"
 )
 
 // cardSet is where a request is shown.
@@ -69,7 +66,7 @@ func (h *Hub) requestChanged(tx *store.Tx, before, after approvals.Request) {
 	escalated := !after.EscalatedAt.Equal(before.EscalatedAt)
 	for _, chat := range set.Chats {
 		if escalated || after.Reminders.Sent > before.Reminders.Sent {
-			enqueue(tx, chat, classAnswer, "answers", work{Remind: after.ID})
+			enqueueAnswer(tx, chat, work{Remind: after.ID})
 		}
 		if before.Status == approvals.Pending && after.Status != approvals.Pending {
 			pendingIn.Of(string(chat)).Remove(tx, string(after.ID))
@@ -177,39 +174,4 @@ func (h *Hub) addCopy(tx *store.Tx, id approvals.ID, chat chatKey, message Messa
 		enqueue(tx, chat, classEdit, string(id), work{Card: id})
 	}
 	h.place(tx, r)
-}
-
-const reviewHint = "chat-review"
-
-// askForReview has the pending cards looked over, by whichever gateway leads.
-func askForReview(tx *store.Tx) { tx.Hint(reviewHint) }
-
-// runReviews places all pending requests anew at the start, and after whatever
-// can change where cards belong: a pairing, a chat that moved or got stuck.
-func (h *Hub) runReviews(ctx context.Context) {
-	asked := h.Store.Watch(reviewHint)
-	defer asked.Stop()
-	for {
-		page := relay.Page{Limit: 50}
-		for {
-			next, err := store.Change(ctx, h.Store, func(tx *store.Tx) (string, error) {
-				list := approvals.AllPending(tx, page)
-				for _, r := range list.Items {
-					h.place(tx, r)
-				}
-				return list.Next, nil
-			})
-			if err != nil && timers.Sleep(ctx, time.Second) {
-				continue
-			}
-			if page.Cursor = next; next == "" {
-				break
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-asked.C:
-		}
-	}
 }

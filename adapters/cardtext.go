@@ -3,8 +3,6 @@ package adapters
 import (
 	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/coordigent/coordigent/approvals"
 	rt "github.com/coordigent/coordigent/internal/richtext"
@@ -22,14 +20,6 @@ const (
 	fieldRoom     = 400  // for a title, a folder or the list of scripts
 	previewRoom   = 1200 // for a command that is attached
 )
-
-// oneLine is [safetext.Exact] for a field that must not pass for the lines after it.
-func oneLine(text string) string {
-	return strings.ReplaceAll(safetext.Exact(text), "\n", "‹U+000A›")
-}
-
-// prose prepares running text.
-func prose(text string) string { return safetext.Prose(safetext.Mask(text)) }
 
 // layout is the part of a card that never changes.
 type layout struct {
@@ -193,27 +183,4 @@ func choice(lead string, requests []approvals.Request) Content {
 		c.Text = append(c.Text, rt.Line(rt.Plain("There are more: answer those on their cards.")).Spaced())
 	}
 	return c
-}
-
-// notice is a few words of the gateway's own, which may quote a user's.
-func notice(format string, args ...any) Content {
-	text := rt.Cut(prose(fmt.Sprintf(format, args...)), 1500)
-	var spans []rt.Span
-	for i, part := range strings.Split(text, "`") {
-		if part != "" {
-			spans = append(spans, rt.Span{Text: part, Style: rt.Style(i%2) * rt.Code})
-		}
-	}
-	return Content{Text: rt.Doc{rt.Line(spans...)}}
-}
-
-// sentences joins the parts that are not empty.
-func sentences(parts ...string) string {
-	var list []string
-	for _, part := range parts {
-		if first, size := utf8.DecodeRuneInString(part); size > 0 {
-			list = append(list, string(unicode.ToUpper(first))+strings.TrimSuffix(part[size:], "."))
-		}
-	}
-	return strings.Join(list, ". ")
 }

@@ -36,10 +36,7 @@ func (w watched) member() string {
 	return fmt.Sprintf("%012x %s", w.Active.Unix(), w.Chat.message(w.Root))
 }
 
-func (w watched) index() store.Index {
-	platform, _, _ := strings.Cut(string(w.Chat), "/")
-	return byActivity.Of(platform)
-}
+func (w watched) index() store.Index { return byActivity.Of(w.Chat.platform()) }
 
 func watchThread(tx *store.Tx, chat chatKey, root MessageID, private bool) {
 	if root == "" {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
 )
@@ -66,10 +67,9 @@ func (in *inbound) words(about binding) (text string, ok bool) {
 		return "", false
 	}
 	text = strings.TrimSpace(in.Text)
-	switch {
-	case in.Media != "" && text == "":
+	if in.Media != "" && text == "" {
 		in.say(notice("%s: I cannot give an agent %s. Type it instead.", notPassedOn, in.Media), about)
-	default:
+	} else {
 		in.mentionMedia(about)
 	}
 	if in.Origin == Forwarded && text != "" {
@@ -115,4 +115,9 @@ func (in *inbound) sendPrivately(draft relay.Draft) bool {
 		in.say(notice("Queued for %s. The answer will come in your private chat with me.", m.Recipients()), binding{})
 	}
 	return true
+}
+
+func putSeat(tx *store.Tx, thread relay.ThreadID, person people.ID, s seat) {
+	seats.Put(tx, seatKey(thread, person), s)
+	retention.Attach(tx, thread.Key(), seats.Key(seatKey(thread, person)))
 }

@@ -3,7 +3,6 @@ package adapters
 import (
 	"context"
 	"log/slog"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -93,22 +92,6 @@ func (h *Hub) Lead(ctx context.Context, term *lease.Term) {
 	running.Go(func() { h.runReviews(ctx) })
 	running.Wait()
 }
-
-// chatKey names a chat among those of all platforms: "platform/account/id".
-type chatKey string
-
-func (k chatKey) id() string { return string(k[strings.LastIndexByte(string(k), '/')+1:]) }
-
-// message names one message of the chat.
-func (k chatKey) message(id MessageID) string { return string(k) + "/" + string(id) }
-
-// String names the chat for people.
-func (k chatKey) String() string {
-	platform, _, _ := strings.Cut(string(k), "/")
-	return title(platform) + " chat " + k.id()
-}
-
-func title(platform string) string { return strings.ToUpper(platform[:1]) + platform[1:] }
 
 // lineOf returns the platform that serves a chat, or nil if none does now.
 func (h *Hub) lineOf(chat chatKey) *line {

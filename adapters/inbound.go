@@ -162,7 +162,7 @@ func (in *inbound) say(content Content, about binding) {
 		return
 	}
 	about.Card = false
-	enqueue(in.tx, in.here, classAnswer, "answers", work{Say: &saying{in.replyPlace(), content, about}})
+	enqueueAnswer(in.tx, in.here, work{Say: &saying{in.replyPlace(), content, about}})
 }
 
 // sayPrivately answers so that nobody else sees it.
@@ -171,7 +171,7 @@ func (in *inbound) sayPrivately(content Content) {
 		in.say(content, binding{})
 		return
 	}
-	enqueue(in.tx, in.chat(in.User), classAnswer, "answers", work{Say: &saying{Content: content}})
+	enqueueAnswer(in.tx, in.chat(in.User), work{Say: &saying{Content: content}})
 }
 
 // replyPlace is where an answer to this message belongs.

@@ -26,7 +26,7 @@ func (h *Hub) observeTeam() {
 
 func (h *Hub) tellPerson(tx *store.Tx, to people.Person, content Content) {
 	for _, chat := range h.privateChats(to) {
-		enqueue(tx, chat, classAnswer, "answers", work{Say: &saying{Content: content}})
+		enqueueAnswer(tx, chat, work{Say: &saying{Content: content}})
 	}
 }
 

@@ -24,7 +24,7 @@ const receipts = store.Table[relay.MessageID, receipt]("chat-receipt")
 func promiseReceipt(tx *store.Tx, m relay.Message, r receipt) {
 	receipts.Put(tx, m.ID, r)
 	timers.Forget(tx, receipts.Key(m.ID), eventMemory)
-	enqueue(tx, r.Chat, classAnswer, "answers", work{Receipt: m.ID})
+	enqueueAnswer(tx, r.Chat, work{Receipt: m.ID})
 }
 
 func messageDelivered(tx *store.Tx, m relay.Message) {
@@ -32,7 +32,7 @@ func messageDelivered(tx *store.Tx, m relay.Message) {
 		return
 	}
 	if r, ok := receipts.Get(tx, m.ID); ok {
-		enqueue(tx, r.Chat, classAnswer, "answers", work{Receipt: m.ID})
+		enqueueAnswer(tx, r.Chat, work{Receipt: m.ID})
 	}
 }
 

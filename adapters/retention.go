@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/approvals"
-	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/retention"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/relay"
@@ -39,15 +38,4 @@ func removePost(tx *store.Tx, key string, cutOff time.Time) (needed bool) {
 		w.index().Remove(tx, w.member())
 	}
 	return false
-}
-
-// bind records what a message in chat is about.
-func bind(tx *store.Tx, key string, about binding) {
-	bindings.Put(tx, key, about)
-	oldPosts.Note(tx, key)
-}
-
-func putSeat(tx *store.Tx, thread relay.ThreadID, person people.ID, s seat) {
-	seats.Put(tx, seatKey(thread, person), s)
-	retention.Attach(tx, thread.Key(), seats.Key(seatKey(thread, person)))
 }

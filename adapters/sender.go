@@ -42,6 +42,10 @@ func enqueue(tx *store.Tx, chat chatKey, class outbox.Class, lane string, w work
 	outbox.Enqueue(tx, string(chat), class, lane, w)
 }
 
+// enqueueAnswer queues the gateway's own word to a person. All of a chat's share
+// one lane, and so keep their order.
+func enqueueAnswer(tx *store.Tx, chat chatKey, w work) { enqueue(tx, chat, classAnswer, "answers", w) }
+
 // sender does the outbox's jobs.
 type sender struct{ hub *Hub }
 
