@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/backup"
 	"github.com/coordigent/coordigent/internal/home"
 )
@@ -84,15 +81,4 @@ stay pending.`,
 	})
 	cmd.Flags().BoolVar(&replace, "replace", false, "replace what the store holds, after saving that in COORD_HOME")
 	return cmd
-}
-
-// connectLocally calls the gateway that runs in dir as its admin, whatever other
-// gateway the settings point commands to.
-func connectLocally(dir home.Dir) (*client.Client, error) {
-	url, urlErr := dir.Read(home.URLFile)
-	token, tokenErr := dir.Read(home.TokenFile)
-	if err := errors.Join(urlErr, tokenErr); err != nil || url == "" {
-		return nil, cmp.Or(err, errors.New("the store is in use, but not by a gateway that is serving; try again in a moment"))
-	}
-	return client.New(client.Config{URL: url, Token: token})
 }

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/gateway"
 	"github.com/coordigent/coordigent/internal/home"
 )
 
@@ -100,18 +100,6 @@ func isLoopback(address string) bool {
 	return err != nil || u.Host == "" || u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
 }
 
-func (a *app) getenv(name string) string {
-	if name == "" {
-		return ""
-	}
-	for _, entry := range slices.Backward(a.environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
 // calling adapts a command that talks to the gateway.
 func (a *app) calling(run func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -124,4 +112,26 @@ func (a *app) calling(run func(ctx context.Context, c *client.Client, args []str
 		}
 		return run(cmd.Context(), c, args)
 	}
+}
+
+// connectLocally calls the gateway that runs in dir as its admin, whatever other
+// gateway the settings point commands to.
+func connectLocally(dir home.Dir) (*client.Client, error) {
+	url, urlErr := dir.Read(home.URLFile)
+	token, tokenErr := dir.Read(home.TokenFile)
+	if err := errors.Join(urlErr, tokenErr); err != nil || url == "" {
+		return nil, cmp.Or(err, errors.New("the store is in use, but not by a gateway that is serving; try again in a moment"))
+	}
+	return client.New(client.Config{URL: url, Token: token})
+}
+
+// connectBeside calls the gateway in this process as its admin, whatever COORD_URL names.
+func connectBeside(settings gateway.Settings, address string) (*client.Client, home.Dir, error) {
+	dir, err := home.Find(settings.Home)
+	if err != nil {
+		return nil, dir, err
+	}
+	stored, _ := dir.Read(home.TokenFile) // the gateway starts only with one of the two
+	c, err := client.New(client.Config{URL: address, Token: cmp.Or(settings.AdminToken, stored)})
+	return c, dir, err
 }

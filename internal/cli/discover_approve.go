@@ -11,7 +11,6 @@ import (
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/discover"
-	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/residence"
 )
 
@@ -66,7 +65,7 @@ func (a *app) approveCandidate(ctx context.Context, c *client.Client, name strin
 		return err
 	}
 	options.Client = how.Client
-	dir, err := home.Find(a.getenv("COORD_HOME"))
+	dir, err := a.homeDir()
 	if err != nil {
 		return err
 	}

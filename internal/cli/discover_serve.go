@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 
-	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/gateway"
 	"github.com/coordigent/coordigent/internal/discover"
-	"github.com/coordigent/coordigent/internal/home"
 )
 
 // scanAtStart logs the candidates in the folders of serve --dir.
@@ -25,14 +22,9 @@ func (a *app) scanAtStart(ctx context.Context, settings gateway.Settings, url st
 	}
 }
 
-// scanBeside scans for the gateway in this process, whatever COORD_URL names.
+// scanBeside scans for the gateway in this process.
 func (a *app) scanBeside(ctx context.Context, folder string, settings gateway.Settings, url string) (discover.Report, error) {
-	dir, err := home.Find(settings.Home)
-	if err != nil {
-		return discover.Report{}, err
-	}
-	stored, _ := dir.Read(home.TokenFile) // without a token, the gateway says so
-	c, err := client.New(client.Config{URL: url, Token: cmp.Or(settings.AdminToken, stored)})
+	c, dir, err := connectBeside(settings, url)
 	if err != nil {
 		return discover.Report{}, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/gateway"
 	"github.com/coordigent/coordigent/internal/home"
+	"github.com/coordigent/coordigent/internal/install"
 	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/safetext"
 	"github.com/coordigent/coordigent/internal/version"
@@ -122,15 +123,14 @@ func (e *examination) checkBots(ctx context.Context) {
 	}
 }
 
-// withSettings returns the app with values in force over all other settings.
-func (a *app) withSettings(values map[string]string) *app {
-	changed := *a
-	changed.environ = slices.DeleteFunc(slices.Clone(a.environ), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return values[name] != ""
-	})
-	for name, value := range values {
-		changed.environ = append(changed.environ, name+"="+value)
+// checkClients is coord doctor's look at the coding clients.
+func (e *examination) checkClients(context.Context) {
+	m, err := e.app.installMachine(e.env.Dir)
+	if err != nil {
+		e.note(levelWarning, "", "%s", err)
+		return
 	}
-	return &changed
+	for _, finding := range install.Check(m) {
+		e.note(string(finding.Level), finding.Fix, "%s", finding.Text)
+	}
 }

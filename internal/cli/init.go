@@ -79,15 +79,6 @@ func (a *app) installMachine(dir home.Dir) (install.Machine, error) {
 	return m, nil
 }
 
-// refuseAgents keeps an agent from changing what by accident. It is no boundary,
-// since an agent can unset the variables that give it away.
-func (a *app) refuseAgents(what, command string) error {
-	if a.agentShell() == "" && a.getenv("COORD_AGENT") == "" {
-		return nil
-	}
-	return fmt.Errorf("this is an agent's shell, and an agent may not change %s; run `%s` in a terminal of your own", what, command)
-}
-
 func (a *app) runInit(ctx context.Context, want install.Options, dryRun bool) error {
 	env, err := home.Load(a.environ, "")
 	if err != nil && (env.Dir == "" || !want.Remove) { // a broken config.env must not trap the hooks in place
@@ -171,16 +162,4 @@ func (a *app) printNextSteps(served bool) {
 	a.print("  Connect Telegram or Slack, if you have not: `coord setup`.")
 	a.print("  Start your coding client afresh, and check it all: `coord doctor`.")
 	a.print("  See what the policy asks about: `coord policy test 'git push --force'`.")
-}
-
-// checkClients is coord doctor's look at the coding clients.
-func (e *examination) checkClients(context.Context) {
-	m, err := e.app.installMachine(e.env.Dir)
-	if err != nil {
-		e.note(levelWarning, "", "%s", err)
-		return
-	}
-	for _, finding := range install.Check(m) {
-		e.note(string(finding.Level), finding.Fix, "%s", finding.Text)
-	}
 }

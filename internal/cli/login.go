@@ -50,15 +50,6 @@ coord login https://coord.example.com --token - <invitation.txt`,
 	return cmd
 }
 
-// ownEnv loads the settings for a command that only a person may run.
-func (a *app) ownEnv(what string) (home.Env, error) {
-	env, err := home.Load(a.environ, "")
-	if err == nil && a.agentShell()+env.Values["COORD_AGENT"] != "" {
-		err = fmt.Errorf("only a person can %s, and this is an agent's shell; use a terminal of your own", what)
-	}
-	return env, err
-}
-
 func (a *app) login(ctx context.Context, address, token string) error {
 	env, err := a.ownEnv("log in")
 	if err != nil {

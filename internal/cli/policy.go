@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coordigent/coordigent/client"
-	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/hooks"
 	"github.com/coordigent/coordigent/internal/policy"
 	"github.com/coordigent/coordigent/internal/richtext"
@@ -73,7 +72,7 @@ type explanation struct {
 }
 
 func (a *app) testPolicy(call policy.Call) error {
-	dir, err := home.Find(a.getenv("COORD_HOME"))
+	dir, err := a.homeDir()
 	if err != nil {
 		return err
 	}

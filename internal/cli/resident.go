@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coordigent/coordigent/client"
-	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/repo"
 	"github.com/coordigent/coordigent/internal/residence"
 )
@@ -67,7 +66,7 @@ func (a *app) register(ctx context.Context, c *client.Client, spec client.NewAge
 	if how, err = startable(how); err != nil {
 		return agent, err
 	}
-	dir, err := home.Find(a.getenv("COORD_HOME"))
+	dir, err := a.homeDir()
 	if err != nil {
 		return agent, err
 	}
@@ -109,7 +108,7 @@ func realFolder(flag, dir string) (string, error) {
 }
 
 func (a *app) folderOf(agent client.Agent) (residence.Folder, error) {
-	dir, err := home.Find(a.getenv("COORD_HOME"))
+	dir, err := a.homeDir()
 	if err != nil {
 		return residence.Folder{}, err
 	}
@@ -134,26 +133,4 @@ func (a *app) filesOf(agent client.Agent) string {
 		return ""
 	}
 	return string(folder.Dir)
-}
-
-func (a *app) pauseCommand() *cobra.Command {
-	return a.brakeCommand("pause", "End an agent's runs, and refuse its tool calls until it is resumed", "Paused %s. Mail waits until `coord resume`.", (*client.Client).Pause)
-}
-
-func (a *app) resumeCommand() *cobra.Command {
-	return a.brakeCommand("resume", "Let a paused agent go on", "Resumed %s.", (*client.Client).Resume)
-}
-
-func (a *app) brakeCommand(verb, short, done string, do func(*client.Client, context.Context, string) (client.Paused, error)) *cobra.Command {
-	return &cobra.Command{
-		Use: verb + " AGENT|all", Short: short, Example: "coord " + verb + " all", Args: takes(1, 1),
-		Long: short + `. "all" is all of your agents; for the admin, everybody's.` + agentHelp,
-		RunE: a.calling(func(ctx context.Context, c *client.Client, args []string) error {
-			result, err := do(c, ctx, args[0])
-			if err != nil {
-				return err
-			}
-			return a.result(result, func() { a.print(done, result.Agents) })
-		}),
-	}
 }

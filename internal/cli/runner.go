@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,9 +64,7 @@ func (a *app) newRunner(c *client.Client, settings gateway.Settings, log *slog.L
 // runBeside is the runner of a gateway in this process. The gateway is of use
 // without it, so a failure is only logged.
 func (a *app) runBeside(ctx context.Context, g *gateway.Gateway, settings gateway.Settings, log *slog.Logger) {
-	dir, _ := home.Find(settings.Home)    // the gateway has found it
-	stored, _ := dir.Read(home.TokenFile) // and starts only with one of the two
-	c, err := client.New(client.Config{URL: g.URL(), Token: cmp.Or(settings.AdminToken, stored)})
+	c, _, err := connectBeside(settings, g.URL())
 	var r runner.Runner
 	if err == nil {
 		r, err = a.newRunner(c, settings, log)

@@ -3,10 +3,7 @@ package cli
 import (
 	"context"
 	"log/slog"
-	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -61,22 +58,6 @@ COORD_HOME. The log goes to stderr: as text on a terminal, otherwise as JSON.`,
 	cmd.Flags().StringVar(&envFile, "env-file", "", "read settings from this `FILE`, in place of config.env")
 	cmd.Flags().StringArrayVar(&scanFolders, "dir", nil, "look for agents in this `FOLDER` at start, and let the admin approve them over the API; may be repeated")
 	return cmd
-}
-
-func (a *app) loadSettings(ctx context.Context, envFile string) (gateway.Settings, error) {
-	settings, err := gateway.LoadSettings(ctx, a.environ, envFile)
-	if err != nil {
-		err = settingsError(err)
-	}
-	return settings, err
-}
-
-// interruptible returns a context that ends at Ctrl-C or SIGTERM. A second
-// signal ends the process.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 func (a *app) logger(level slog.Level) *slog.Logger {

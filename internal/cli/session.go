@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/handoff"
+	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/proc"
 )
 
@@ -43,4 +45,22 @@ func (a *app) inSession(ctx context.Context, c *client.Client) (*client.Client, 
 		return c, nil
 	}
 	return c.Being(agent.ID), err
+}
+
+// refuseAgents keeps an agent from changing what by accident. It is no boundary,
+// since an agent can unset the variables that give it away.
+func (a *app) refuseAgents(what, command string) error {
+	if a.agentShell() == "" && a.getenv("COORD_AGENT") == "" {
+		return nil
+	}
+	return fmt.Errorf("this is an agent's shell, and an agent may not change %s; run `%s` in a terminal of your own", what, command)
+}
+
+// ownEnv loads the settings for a command that only a person may run.
+func (a *app) ownEnv(what string) (home.Env, error) {
+	env, err := home.Load(a.environ, "")
+	if err == nil && a.agentShell()+env.Values["COORD_AGENT"] != "" {
+		err = fmt.Errorf("only a person can %s, and this is an agent's shell; use a terminal of your own", what)
+	}
+	return env, err
 }

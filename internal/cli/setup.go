@@ -108,10 +108,6 @@ func (s *setup) run(ctx context.Context, name string) (err error) {
 	return err
 }
 
-func settingsError(err error) error {
-	return fmt.Errorf("the settings need mending:\n  - %s", strings.ReplaceAll(err.Error(), "\n", "\n  - "))
-}
-
 // guide writes instructions for the person at the terminal.
 func (s *setup) guide(format string, args ...any) {
 	fmt.Fprintln(s.stderr, safetext.Prose(fmt.Sprintf(format, args...)))

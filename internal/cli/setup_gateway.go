@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/client"
-	"github.com/coordigent/coordigent/gateway"
 	"github.com/coordigent/coordigent/internal/gate"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/inprocess"
@@ -89,9 +88,9 @@ func (s *setup) serves(health client.Health) bool {
 }
 
 func (s *setup) withOwnGateway(ctx context.Context, use gatewayUse) error {
-	settings, err := gateway.LoadSettings(ctx, s.environ, "")
+	settings, err := s.loadSettings(ctx, "")
 	if err != nil {
-		return settingsError(err)
+		return err
 	}
 	g, err := inprocess.Start(ctx, settings)
 	if err != nil {

@@ -68,3 +68,11 @@ func (s signals) handOver(ctx, waiting context.Context, stop func()) context.Con
 	}
 	return ctx
 }
+
+// interruptible returns a context that ends at Ctrl-C or SIGTERM. A second
+// signal ends the process.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
