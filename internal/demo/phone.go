@@ -1,9 +1,6 @@
 package demo
 
 import (
-	"bufio"
-	"context"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,27 +83,4 @@ func (p *phone) draw(from string, m standin.Message) {
 		p.keyboard = m
 	}
 	p.screen.bubble(from, m.Text, labels)
-}
-
-// readLines brings the lines of in, trimmed, and closes at its end. A read cannot
-// be interrupted, so the goroutine may outlast ctx by one line.
-func readLines(ctx context.Context, in io.Reader) <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for reader := bufio.NewReader(in); ; {
-			line, err := reader.ReadString('\n')
-			if line != "" {
-				select {
-				case lines <- strings.TrimSpace(strings.TrimPrefix(strings.ToValidUTF8(line, "\uFFFD"), "\uFEFF")):
-				case <-ctx.Done():
-					return
-				}
-			}
-			if err != nil {
-				return
-			}
-		}
-	}()
-	return lines
 }

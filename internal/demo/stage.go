@@ -1,11 +1,14 @@
 package demo
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/coordigent/coordigent/gateway"
@@ -116,4 +119,27 @@ func until(ctx context.Context, holds func() bool) error {
 		}
 	}
 	return nil
+}
+
+// readLines brings the lines of in, trimmed, and closes at its end. A read cannot
+// be interrupted, so the goroutine may outlast ctx by one line.
+func readLines(ctx context.Context, in io.Reader) <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for reader := bufio.NewReader(in); ; {
+			line, err := reader.ReadString('\n')
+			if line != "" {
+				select {
+				case lines <- strings.TrimSpace(strings.TrimPrefix(strings.ToValidUTF8(line, "\uFFFD"), "\uFEFF")):
+				case <-ctx.Done():
+					return
+				}
+			}
+			if err != nil {
+				return
+			}
+		}
+	}()
+	return lines
 }

@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/coordigent/coordigent/client"
 	"github.com/coordigent/coordigent/internal/handoff"
 	"github.com/coordigent/coordigent/internal/policy"
-	"github.com/coordigent/coordigent/internal/residence"
 )
 
 var errParked = errors.New("the run parks where a session would wait")
@@ -54,41 +52,4 @@ func (h *hook) parked() outcome {
 	return refuse("This call needs a person's approval, which is pending, so it was not run. That is not a denial. " +
 		"End your turn now, and do not look for a way round: you will be resumed with the decision. " +
 		"If it is approved, make exactly the same call again then.")
-}
-
-// lend lets this machine's runner resume the session, should its terminal close
-// with a card pending. A client that runs as a resident is not lent, since that
-// would change what the runner starts for the resident.
-func (h *hook) lend(a *agent) {
-	if a.Kind != "session" {
-		return
-	}
-	folder, err := residence.Of(h.home, a.AgentID)
-	if err = errors.Join(h.homeErr, err); err == nil {
-		if kept, _ := folder.Session(); kept == (residence.Session{ID: h.session}) {
-			return
-		}
-		err = folder.Borrow(h.dialect.name, h.project, h.session)
-	}
-	if err != nil {
-		h.warn(errors.Join(errors.New("this session cannot be resumed once its terminal closes"), err))
-	}
-}
-
-// keeps reports whether the session outlives its terminal while a card is pending.
-func (h *hook) keeps() bool { return h.KeepParked && !h.underRunner && (h.moment != end || !h.cleared) }
-
-// closing tells a terminal that is closing, after which the card stays, from a
-// person who has interrupted the call.
-func (h *hook) closing(ctx context.Context) bool {
-	process := h.sessionEvent().Process
-	if !h.keeps() || process == nil {
-		return false
-	}
-	limit, cancel := context.WithTimeout(ctx, grace+pulse/2)
-	defer cancel()
-	alive, stop := whileAlive(limit, process)
-	defer stop()
-	<-alive.Done()
-	return limit.Err() == nil
 }

@@ -1,3 +1,5 @@
+// Package service has the system keep a gateway running: as a systemd user unit
+// on Linux, and as a launchd agent on macOS.
 package service
 
 import (
