@@ -73,7 +73,7 @@ stay pending.`,
 		return a.result(result, func() {
 			a.print("Restored the gateway as of %s. Start it with `coord serve`.", clock(result.TakenAt))
 			a.print("People and tokens removed since then are back: see `coord people list` and `coord token list`.")
-			a.print("Tasks follow their files, and any made since then is now the admin's: see `coord task list`.")
+			a.print("Tasks follow their files, which may be newer: see `coord task list`.")
 			if result.Replaced != "" {
 				a.print("What the store held before is in %s.", result.Replaced)
 			}

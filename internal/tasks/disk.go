@@ -21,6 +21,9 @@ const (
 	markFile = ".folder-id"
 	// asideSuffix is added to a file that lost to the store.
 	asideSuffix = ".conflict"
+	// ownerFile, beside a task's file, names its owner unless that is the admin. It is
+	// for a store that has lost the task, as one restored from a backup may have.
+	ownerFile = ".owner"
 )
 
 // disk is the open tasks folder. No name or link leads out of it.
@@ -104,8 +107,32 @@ func (d disk) looksLikeTask(entry fs.DirEntry) bool {
 	return false
 }
 
-func (d disk) write(name string, source []byte) error {
+// owner returns what a task's ownerFile says, or "" if it has none.
+func (d disk) owner(name string) (string, error) {
+	text, err := d.ReadFile(path.Join(name, ownerFile))
+	if errors.Is(err, fs.ErrNotExist) || err != nil && d.isLink(name) { // one that leads out is nobody's, and broken
+		return "", nil
+	}
+	return strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")), withoutPath(err)
+}
+
+func (d disk) setOwner(name, owner string) error {
+	at := path.Join(name, ownerFile)
+	if owner != "" {
+		return d.replace(at, []byte(owner+"\n"))
+	}
+	if err := d.Remove(at); !errors.Is(err, fs.ErrNotExist) {
+		return withoutPath(err)
+	}
+	return nil
+}
+
+// write puts the owner first, so that a crash leaves no file that passes for the admin's.
+func (d disk) write(name, owner string, source []byte) error {
 	if err := d.MkdirAll(name, 0o700); err != nil {
+		return err
+	}
+	if err := d.setOwner(name, owner); err != nil {
 		return err
 	}
 	return d.replace(path.Join(name, skill.FileName), source)
@@ -140,17 +167,23 @@ func withoutPath(err error) error {
 // remove deletes a task's file, and its folder if that holds nothing else. Of a
 // link, only the link goes.
 func (d disk) remove(name string) error {
-	if info, err := d.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+	if d.isLink(name) {
 		return d.Remove(name)
 	}
 	if err := d.Remove(path.Join(name, skill.FileName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	err := d.setOwner(name, "")
 	_ = d.Remove(name) // it stays if it is not empty
-	return nil
+	return err
 }
 
 func (d disk) setAside(name string) error {
 	at := path.Join(name, skill.FileName)
 	return d.Rename(at, at+asideSuffix)
+}
+
+func (d disk) isLink(name string) bool {
+	info, err := d.Lstat(name)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/home"
 	"github.com/coordigent/coordigent/internal/people"
-	"github.com/coordigent/coordigent/internal/safetext"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/timers"
 )
@@ -173,12 +172,14 @@ func agree(tx *store.Tx, ledger store.Index, name string, v versions) {
 func (f *Folder) reconcile(ctx context.Context, d disk, ledger store.Index, name string, found file) (problem, err error) {
 	var (
 		t                Task // zero if it should have no file
+		admin            people.Person
 		outdated, edited bool
 	)
 	err = f.store.Update(ctx, func(tx *store.Tx) error {
 		if t, _ = records.Get(tx, name); t.filedAs() == "" {
 			t = Task{}
 		}
+		admin, _ = people.Admin(tx)
 		last := lastAgreed(tx, ledger, name)
 		edited = found.version != last.file
 		if outdated = t.Version != found.version && t.Version != last.task; outdated || !edited && t.Version != found.version {
@@ -188,10 +189,13 @@ func (f *Folder) reconcile(ctx context.Context, d disk, ledger store.Index, name
 		if t.Version == found.version {
 			return nil
 		}
-		return f.service.importFile(tx, t, name, found)
+		return f.service.importFile(tx, d, t, name, found)
 	})
 	if _, refused := fault.As(err); refused {
 		return err, nil
+	}
+	if err == nil && !outdated && found.version == "" {
+		_ = d.setOwner(name, "") // it may have gone with the file
 	}
 	if err != nil || !outdated {
 		return nil, err
@@ -203,10 +207,13 @@ func (f *Folder) reconcile(ctx context.Context, d disk, ledger store.Index, name
 		f.service.log.Warn("a task's file differed from a newer one in the store, and was set aside", "file", Path(name)+asideSuffix)
 	}
 	now := versions{task: t.Version}
-	if t.Source == nil {
+	switch {
+	case t.Source == nil:
 		problem = d.remove(name)
-	} else {
-		now.file, problem = digest(t.Source), d.write(name, t.Source)
+	case t.Owner.ID == admin.ID:
+		now.file, problem = digest(t.Source), d.write(name, "", t.Source)
+	default:
+		now.file, problem = digest(t.Source), d.write(name, t.Owner.Name, t.Source)
 	}
 	if problem != nil {
 		return problem, nil
@@ -215,36 +222,4 @@ func (f *Folder) reconcile(ctx context.Context, d disk, ledger store.Index, name
 		agree(tx, ledger, name, now)
 		return nil
 	})
-}
-
-// importFile makes t, which is zero for a new file, say what its file does.
-// Whoever can write there has the admin's token too, so the file is trusted. A
-// new one is the admin's, and takes the place of one that waits for approval.
-func (s *Service) importFile(tx *store.Tx, t Task, name string, found file) error {
-	if found.version == "" {
-		s.delete(tx, t)
-		tx.OnCommit(func() { s.log.Info("a task was removed with its file", "task", name) })
-		return nil
-	}
-	if t.Name == "" {
-		if err := checkRoom(tx); err != nil {
-			return err
-		}
-		admin, _ := people.Admin(tx)
-		t = Task{Name: name, Owner: admin.Ref(), CreatedAt: tx.Now()}
-	}
-	if found.unreadable == nil {
-		t = t.withSource(found.source)
-	} else {
-		t.Version, t.Problem = found.version, found.unreadable.Error()
-	}
-	t = s.save(tx, t)
-	tx.OnCommit(func() {
-		if t.Problem != "" {
-			s.log.Warn("a task is broken and will not fire", "task", name, "error", safetext.Mask(t.Mistake()))
-		} else {
-			s.log.Info("a task was read from its file", "task", name, "state", t.State())
-		}
-	})
-	return nil
 }

@@ -94,8 +94,30 @@ func TestAnEmptyStoreImportsTheFilesButNothingUnapproved(t *testing.T) {
 		pass(noticed)
 		w.stop()
 		w = newWorld(t, w.home)
-		w.task("tests")
+		equal(t, "owner", w.task("tests").Owner.Name, "bob")
 		w.call("task_not_found", w.alice, "get", "unapproved")
+	})
+}
+
+func TestNobodyElsesFileBecomesTheAdmins(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		ownerFile := filepath.Join(filepath.Dir(w.path("tidy")), ".owner")
+		w.must(os.MkdirAll(filepath.Dir(ownerFile), 0o700))
+		w.must(os.WriteFile(ownerFile, []byte("dave\n"), 0o600))
+		w.save("tidy", byHand(minutely))
+		has(t, w.trouble(), `belongs to "dave"`, "coord people add")
+		w.call("task_not_found", w.alice, "get", "tidy")
+
+		w.must(os.WriteFile(ownerFile, []byte("\ufeffBob\r\n\r\n"), 0o600))
+		pass(noticed)
+		equal(t, "owner", w.task("tidy").Owner.Name, "bob")
+
+		// The owner goes with the task, and has no claim on the next of that name.
+		w.must(os.Remove(w.path("tidy")))
+		pass(noticed)
+		w.save("tidy", byHand(""))
+		pass(noticed)
+		equal(t, "owner", w.task("tidy").Owner.Name, "alice")
 	})
 }
 
