@@ -38,6 +38,9 @@ func BenchmarkGrowth(b *testing.B) {
 			for i := range ids {
 				ids[i] = rig.Must(agent.RequestApproval(ctx, client.ApprovalRequest{Title: "Migrate"}))(b).ID
 			}
+			if inbox := rig.Must(c.Inbox(ctx, "agent3", false, page))(b); len(inbox.Messages) != page.Limit {
+				b.Fatalf("the inbox's page has %d messages", len(inbox.Messages))
+			}
 			calls[i] = []func(int) error{
 				func(int) error { return only(agent.Send(ctx, client.NewMessage{To: "agent2", Text: text})) },
 				func(int) error { return only(c.Inbox(ctx, "agent3", false, page)) },

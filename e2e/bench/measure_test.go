@@ -149,6 +149,14 @@ func startFloor(b *testing.B, g *rig.Gateway) floor {
 	return floor{p, "http://" + addr}
 }
 
+// waiting counts the long polls that it has ever been sent.
+func (f floor) waiting(b *testing.B) (n int) {
+	resp := rig.Must(pooled.Get(f.url + "/waiting"))(b) //nolint:bodyclose // on the next line
+	defer resp.Body.Close()
+	must(b, only(fmt.Fscan(resp.Body, &n)))
+	return n
+}
+
 func (f floor) call(path, body string) error {
 	return drain(pooled.Post(f.url+path, "application/json", strings.NewReader(body))) //nolint:bodyclose // drain does
 }

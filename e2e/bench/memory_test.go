@@ -4,7 +4,6 @@ package bench_test
 
 import (
 	"fmt"
-	"io"
 	"net"
 	"strings"
 	"testing"
@@ -36,12 +35,7 @@ func BenchmarkWaiters(b *testing.B) {
 			return residentMB(b, p)
 		}
 		ours := holding(g.Process, g.URL, "/api/approvals/%s?wait=10m", func() int { return int(g.Metric("coord_waiters")) })
-		theirs := holding(bare.Process, bare.url, "/wait/%s", func() (n int) {
-			resp := rig.Must(pooled.Get(bare.url + "/waiting"))(b) //nolint:bodyclose // on the next line
-			defer resp.Body.Close()
-			must(b, only(fmt.Sscan(string(rig.Must(io.ReadAll(resp.Body))(b)), &n)))
-			return n
-		})
+		theirs := holding(bare.Process, bare.url, "/wait/%s", func() int { return bare.waiting(b) })
 		report("10,000 waiters, resident memory", store, ours, theirs, "MB", atMost(1.3))
 	})
 }
@@ -67,7 +61,7 @@ func BenchmarkParked(b *testing.B) {
 				used[i] = append(used[i], (cpuMS(b, g.Process)-before[i])/5)
 			}
 		}
-		// Under a millisecond a second, this is as near to "the same" as it can be told.
+		// At about a millisecond a second, 1.2 is as near to "the same" as it can be told.
 		report("100,000 parked, idle processor", store, used[0].median(), used[1].median(), "ms/s", atMost(1.2))
 	})
 }

@@ -31,9 +31,11 @@ func BenchmarkResume(b *testing.B) {
 
 		compare := func(way string, n int, ours func(int) float64) {
 			var answers []<-chan time.Time
+			before := bare.waiting(b)
 			for i := range n {
 				answers = append(answers, ends(func() error { return bare.call(fmt.Sprint("/wait/", way, i), "") }))
 			}
+			rig.Until(b, "all wait", func() bool { return bare.waiting(b) == before+n && g.Metric("coord_waiters") > float64(n) }) // the runner is one more
 			took := inTurn(n, ours, func(i int) float64 {
 				return until(b, answers[i], func() { must(b, bare.call(fmt.Sprint("/answer/", way, i), "approved")) })
 			})

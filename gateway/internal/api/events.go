@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -88,10 +89,10 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, c call, open
 			}
 		}
 		err := s.Store.View(ctx, func(tx *store.Tx) error {
-			caller, err := s.identify(tx, c.credentials)
 			found := events.After(tx, cursor, eventBatch)
 			batch, more = nil, len(found) == eventBatch
-			tx.Prefetch(mapped(found, subjectKey)...)
+			tx.Prefetch(slices.Concat(mapped(found, subjectKey), c.caller.WatchKeys(), []string{relay.AgentID(c.caller.Agent).Key()})...)
+			caller, err := s.identify(tx, c.credentials)
 			for _, e := range found {
 				if view, visible := eventView(tx, caller, e); visible {
 					batch = append(batch, view)
