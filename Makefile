@@ -2,7 +2,7 @@ LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint
 VSCODE := editors/vscode
 
-.PHONY: build release test test-clients test-vscode test-vscode-live vscode vsix lint bench chaos chaos-short chaos-mutants redis-server
+.PHONY: build release record test test-clients test-vscode test-vscode-live vscode vsix lint bench chaos chaos-short chaos-mutants redis-server
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -16,6 +16,10 @@ release:
 test: redis-server test-vscode
 	@sh scripts/need.sh chromium tmux curl jq
 	REQUIRE_REDIS=1 REQUIRE_PROGRAMS=1 go test -race -parallel 12 -timeout 14m ./...
+
+# Writes compat/ and the generated references, unless a change would break a program.
+record:
+	go test ./compat -count 1 -run PublicFace -record
 
 # These tests have no network, so `go list` fetches what they need to build coord.
 test-clients:
