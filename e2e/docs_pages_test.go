@@ -119,6 +119,10 @@ func docAnchor(heading string, taken []string) string {
 func TestTheManualsLinksResolve(t *testing.T) {
 	t.Parallel()
 	pages, linked := docPages(t), map[string]bool{"README.md": true}
+	anchors := map[string][]string{}
+	for _, page := range pages {
+		anchors[page.name] = page.anchors
+	}
 	for _, page := range pages {
 		for _, link := range page.links {
 			to := rig.Must(url.Parse(link.text))(t)
@@ -132,8 +136,8 @@ func TestTheManualsLinksResolve(t *testing.T) {
 			}
 			if _, err := os.Stat("../" + name); err != nil {
 				t.Errorf("%s: the link %s leads to no file", link.at, link.text)
-			} else if to.Fragment != "" && !slices.Contains(readDocPage(name, rig.Must(os.ReadFile("../"+name))(t)).anchors, to.Fragment) {
-				t.Errorf("%s: the link %s leads to no heading", link.at, link.text)
+			} else if to.Fragment != "" && !slices.Contains(anchors[name], to.Fragment) {
+				t.Errorf("%s: the link %s leads to no heading of the manual", link.at, link.text)
 			}
 		}
 	}
