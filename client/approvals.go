@@ -91,7 +91,7 @@ type Approval struct {
 	Answer      string   `json:"answer,omitempty" doc:"To a question"`
 
 	DecidedBy   string     `json:"decided_by" doc:"Who gave the last vote, or denied. Empty if no person ended it"`
-	DecidedVia  string     `json:"decided_via,omitempty" enum:"slack,telegram,api"`
+	DecidedVia  string     `json:"decided_via,omitempty" doc:"api, or the name of a chat platform: slack, telegram"`
 	DecidedAt   time.Time  `json:"decided_at,omitzero" doc:"When it stopped being pending"`
 	Note        string     `json:"note"`
 	DeliveredAt time.Time  `json:"delivered_at,omitzero" doc:"When the agent picked the outcome up"`
@@ -116,7 +116,7 @@ type Need struct {
 // Vote is one person's approval.
 type Vote struct {
 	By   string    `json:"by"`
-	Via  string    `json:"via,omitempty" enum:"slack,telegram,api"`
+	Via  string    `json:"via,omitempty" doc:"api, or the name of a chat platform: slack, telegram"`
 	At   time.Time `json:"at"`
 	Note string    `json:"note,omitempty"`
 }
