@@ -89,7 +89,7 @@ func pagesOf(b *testing.B, g *rig.Gateway) map[string]func(int) float64 {
 	thread := rig.Must(c.Messages(ctx, "agent1", client.Page{Limit: 1}))(b).Items[0].ThreadID
 
 	browser := &http.Client{Jar: rig.Must(cookiejar.New(nil))(b), Transport: pooled.Transport}
-	open := func(url string) error { return drain(browser.Get(url)) } //nolint:bodyclose // drain does
+	open := func(url string) error { return drain(browser.Get(url)) }
 	must(b, open(strings.TrimSpace(g.Run("web", "--print"))))
 	pages := map[string]func(int) float64{}
 	for name, path := range map[string]string{

@@ -158,7 +158,7 @@ func (f floor) waiting(b *testing.B) (n int) {
 }
 
 func (f floor) call(path, body string) error {
-	return drain(pooled.Post(f.url+path, "application/json", strings.NewReader(body))) //nolint:bodyclose // drain does
+	return drain(pooled.Post(f.url+path, "application/json", strings.NewReader(body)))
 }
 
 func drain(resp *http.Response, err error) error {
