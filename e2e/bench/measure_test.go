@@ -93,7 +93,7 @@ func only[T any](_ T, err error) error { return err }
 // prepare sets up a gateway whose limits leave room for the load.
 func prepare(b *testing.B, store rig.Store, transports ...rig.Transport) *rig.Gateway {
 	return rig.Prepare(b, rig.Options{Store: store, Transports: transports, Settings: map[string]string{
-		"COORD_MESSAGE_RATE": "off", "COORD_INBOX_DEPTH": "1000000", "COORD_MAX_PENDING": "1000000", "COORD_MAX_WAITERS": "1000000",
+		"COORD_MESSAGE_RATE": "off", "COORD_MAX_HOPS": "1000000", "COORD_INBOX_DEPTH": "1000000", "COORD_MAX_PENDING": "1000000", "COORD_MAX_WAITERS": "1000000",
 	}})
 }
 
