@@ -25,7 +25,7 @@ func (t tables) apply(writes []store.Write) error {
 			err = t.records.Delete([]byte(write.Name))
 		case store.OpAdd, store.OpRemove:
 			key := memberKey(write.Name, string(write.Value))
-			found, _ := t.members.Cursor().Seek(key)
+			found, _ := t.indexes.Cursor().Seek(key)
 			err = t.setMember(commit, write.Name, key, bytes.Equal(found, key), write.Op == store.OpAdd)
 		case store.OpAppend: // its position is new, so it cannot be there
 			err = t.setMember(commit, write.Name, memberKey(write.Name, store.Position(commit, n)+string(write.Value)), false, true)
@@ -44,10 +44,10 @@ func (t tables) setMember(commit uint64, index string, key []byte, was, is bool)
 	switch {
 	case is && !was:
 		h.total++
-		err = t.members.Put(key, nil)
+		err = t.indexes.Put(key, nil)
 	case was && !is:
 		h.total--
-		err = t.members.Delete(key)
+		err = t.indexes.Delete(key)
 	}
 	if h.total == 0 {
 		h = head{}
@@ -60,9 +60,9 @@ func (t tables) setMember(commit uint64, index string, key []byte, was, is bool)
 func (t tables) storeHeads() (err error) {
 	for _, name := range slices.Sorted(maps.Keys(t.heads)) {
 		if h := t.heads[name]; h.total == 0 {
-			err = t.indexes.Delete([]byte(name))
+			err = t.indexes.Delete(memberKey(name, headMember))
 		} else {
-			err = t.indexes.Put([]byte(name), binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 2*numberLen), h.version), h.total))
+			err = t.indexes.Put(memberKey(name, headMember), binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 2*numberLen), h.version), h.total))
 		}
 		if err != nil {
 			return err

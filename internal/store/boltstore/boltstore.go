@@ -128,7 +128,7 @@ func prepare(db *bolt.DB) error {
 		return err
 	}
 	err = db.Update(func(tx *bolt.Tx) error {
-		for _, name := range [][]byte{metaBucket, recordBucket, indexBucket, memberBucket} {
+		for _, name := range [][]byte{metaBucket, recordBucket, indexBucket} {
 			if _, err := tx.CreateBucket(name); err != nil {
 				return err
 			}

@@ -18,8 +18,11 @@ func (b *Backend) Dump(ctx context.Context, emit func(store.Write) error) (commi
 			return cmp.Or(ctx.Err(), emit(store.Write{Op: store.OpPut, Name: string(key), Value: bytes.Clone(data[numberLen:])}))
 		})
 		if failure == nil {
-			failure = t.members.ForEach(func(key, _ []byte) error {
+			failure = t.indexes.ForEach(func(key, _ []byte) error {
 				index, member, _ := bytes.Cut(key, []byte{0})
+				if string(member) == headMember {
+					return nil
+				}
 				return cmp.Or(ctx.Err(), emit(store.Write{Op: store.OpAdd, Name: string(index), Value: bytes.Clone(member)}))
 			})
 		}

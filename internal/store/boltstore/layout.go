@@ -12,8 +12,7 @@ import (
 var (
 	metaBucket   = []byte("coordigent") // formatKey → decimal; its sequence counts commits
 	recordBucket = []byte("records")    // key → version, value
-	indexBucket  = []byte("indexes")    // index → version, number of members
-	memberBucket = []byte("members")    // index, NUL, member → nothing
+	indexBucket  = []byte("indexes")    // index, NUL, member → nothing; then its head
 
 	formatKey = []byte("format")
 )
@@ -22,7 +21,7 @@ const numberLen = 8
 
 // tables is the store as one bbolt transaction sees it.
 type tables struct {
-	meta, records, indexes, members *bolt.Bucket
+	meta, records, indexes *bolt.Bucket
 
 	// heads are those that have changed. The batches of a group write to many of the
 	// same indexes, so each is stored once, by storeHeads.
@@ -30,7 +29,7 @@ type tables struct {
 }
 
 func tablesOf(tx *bolt.Tx) tables {
-	return tables{tx.Bucket(metaBucket), tx.Bucket(recordBucket), tx.Bucket(indexBucket), tx.Bucket(memberBucket), nil}
+	return tables{tx.Bucket(metaBucket), tx.Bucket(recordBucket), tx.Bucket(indexBucket), nil}
 }
 
 func memberKey(index, member string) []byte { return []byte(index + "\x00" + member) }
@@ -47,11 +46,15 @@ func (t tables) record(key string) store.Record {
 // head is what is kept of an index beside its members.
 type head struct{ version, total uint64 }
 
+// headMember is where an index keeps its head. It sorts just after the last member, so
+// an append changes one page of the file and not two.
+const headMember = "\xff"
+
 func (t tables) index(name string) head {
 	if h, ok := t.heads[name]; ok {
 		return h
 	}
-	data := t.indexes.Get([]byte(name))
+	data := t.indexes.Get(memberKey(name, headMember))
 	if data == nil {
 		return head{}
 	}

@@ -30,7 +30,7 @@ func (b *Backend) Range(ctx context.Context, index string, span store.Span) (sto
 	var page store.Page
 	err := b.view(ctx, func(t tables) {
 		h := t.index(index)
-		page = store.Page{Members: scan(t.members.Cursor(), index, span), Total: int(h.total), Version: h.version}
+		page = store.Page{Members: scan(t.indexes.Cursor(), index, span), Total: int(h.total), Version: h.version}
 	})
 	return page, err
 }

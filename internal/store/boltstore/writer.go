@@ -10,6 +10,10 @@ import (
 // maxGroup bounds the batches that share a sync, and so the wait of the first.
 const maxGroup = 256
 
+// fill is how full a page is left when it splits. Most keys come in order, so the
+// default of a half would leave the rest of the page empty for good.
+const fill = 0.9
+
 type request struct {
 	batch    *store.Batch
 	conflict bool
@@ -94,6 +98,7 @@ func (b *Backend) write(group []*request) error {
 
 	t, dirty := tablesOf(tx), false
 	t.heads = map[string]head{}
+	t.records.FillPercent, t.indexes.FillPercent = fill, fill
 	for _, req := range group {
 		if req.conflict = !t.holds(req.batch); req.conflict {
 			continue
