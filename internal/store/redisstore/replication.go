@@ -62,8 +62,11 @@ func (b *Backend) replicasNeeded(ctx context.Context) (int, error) {
 }
 
 func (b *Backend) replicasOnline(ctx context.Context) (int, error) {
-	info, err := b.client.Info(ctx, "replication").Result()
-	return strings.Count(info, "state=online"), err
+	var info *redis.StringCmd
+	if err := b.reads.send(ctx, func(pipe redis.Pipeliner) { info = pipe.Info(ctx, "replication") }); err != nil {
+		return 0, err
+	}
+	return strings.Count(info.Val(), "state=online"), nil
 }
 
 // confirm runs the commands that queue adds, and returns once enough replicas

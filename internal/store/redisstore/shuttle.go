@@ -13,7 +13,7 @@ const lanes = 3
 
 // shuttle sends, as one pipeline, the commands of all the calls that came while its
 // lanes were busy. Under load that spares both ends most of their system calls. A lone
-// call never waits for company.
+// call waits for no company, and for no other goroutine to be scheduled.
 type shuttle struct {
 	client *redis.Client
 	busy   chan struct{} // a token for each lane in use
@@ -33,9 +33,19 @@ func newShuttle(client *redis.Client) *shuttle {
 }
 
 // send runs the commands that queue adds, and returns the first error among them.
-// If ctx ends first they may still run, and their replies must not be read.
+// If ctx ends first they may still run, and their replies must not be read. A lone call
+// that has been sent heeds only the deadline of ctx.
 func (s *shuttle) send(ctx context.Context, queue func(redis.Pipeliner)) error {
 	s.mu.Lock()
+	if s.boarding == nil && len(s.busy) == 0 {
+		s.busy <- struct{}{} // at once, since only a boarding trip could want it too
+		s.mu.Unlock()
+		defer func() { <-s.busy }()
+		pipe := s.client.Pipeline()
+		queue(pipe)
+		commands, _ := pipe.Exec(ctx) // each command has its own error
+		return firstError(commands)
+	}
 	if s.boarding == nil {
 		s.boarding = &trip{pipe: s.client.Pipeline(), done: make(chan struct{})}
 		go s.run(s.boarding)
