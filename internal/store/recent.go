@@ -6,6 +6,7 @@ import "sync"
 const (
 	maxRecent      = 2048 // records
 	maxRecentBytes = 2048 // of one
+	maxRecentRead  = 16   // records read at once; more are a list or a sweep, and seldom read twice
 )
 
 // recent holds records that transactions have lately read, so that the next need not
@@ -25,6 +26,9 @@ func (r *recent) guess(key string) (Record, bool) {
 
 // remember starts afresh when it is full. What is in use is soon read again.
 func (r *recent) remember(keys []string, records []Record) {
+	if len(keys) > maxRecentRead {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i, record := range records {

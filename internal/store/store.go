@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"time"
 )
@@ -38,7 +39,9 @@ func New(backend Backend) *Store {
 // changed takes the news of writes to names, or to anything if names is nil.
 func (s *Store) changed(names []string) {
 	s.recent.forget(names)
-	s.hub.notify(names)
+	if s.hub.notify(names) {
+		runtime.Gosched() // or a waiter stands behind this goroutine's logging and its own answer
+	}
 }
 
 // Close closes the back end.

@@ -64,22 +64,25 @@ type hub struct {
 	watchers map[string]map[*Watcher]struct{}
 }
 
-// notify signals the watchers of names, or every watcher if names is nil.
-func (h *hub) notify(names []string) {
+// notify signals the watchers of names, or every watcher if names is nil, and reports
+// whether there were any.
+func (h *hub) notify(names []string) (woken bool) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	if names == nil {
 		for _, watchers := range h.watchers {
-			wake(watchers)
+			woken = wake(watchers) || woken
 		}
 	}
 	for _, name := range names {
-		wake(h.watchers[name])
+		woken = wake(h.watchers[name]) || woken
 	}
+	return woken
 }
 
-func wake(watchers map[*Watcher]struct{}) {
+func wake(watchers map[*Watcher]struct{}) bool {
 	for w := range watchers {
 		w.signal()
 	}
+	return len(watchers) > 0
 }
