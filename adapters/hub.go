@@ -56,7 +56,7 @@ func New(config Config) *Hub {
 	for _, connection := range config.Platforms {
 		h.lines = append(h.lines, &line{Connection: connection, hub: h, changed: make(chan struct{}, 1)})
 	}
-	h.Approvals.OnChange(h.requestChanged)
+	h.Approvals.OnChange(h.requestChanged, func(r approvals.Request) string { return cardSets.Key(r.ID) })
 	h.Approvals.HoldExpiryWhile(h.mayHaveUnreadReply)
 	h.observeTeam()
 	h.Relay.OnSent(h.messageSent)

@@ -63,6 +63,7 @@ type Service struct {
 	config   Config
 	relay    *relay.Relay
 	onChange []func(tx *store.Tx, before, after Request)
+	reads    []func(Request) string
 	mayHold  []func(*store.Tx, Request) bool
 	started  time.Time
 	rules    rulebook
@@ -79,8 +80,9 @@ func New(config Config, r *relay.Relay) *Service {
 }
 
 // OnChange has fn told of each change to a request. For a new one, before is zero.
-func (s *Service) OnChange(fn func(tx *store.Tx, before, after Request)) {
-	s.onChange = append(s.onChange, fn)
+// reads name records that fn reads when a request ends, so that all come in one trip.
+func (s *Service) OnChange(fn func(tx *store.Tx, before, after Request), reads ...func(Request) string) {
+	s.onChange, s.reads = append(s.onChange, fn), append(s.reads, reads...)
 }
 
 const (

@@ -134,6 +134,12 @@ func (s *Service) Cancel(tx *store.Tx, caller people.Caller, id ID, note string)
 
 // end gives a pending request its one outcome, and tells the agent.
 func (s *Service) end(tx *store.Tx, r Request, status Status, outcome Outcome) Request {
+	keys := []string{r.Thread.Key()}
+	for _, key := range s.reads {
+		keys = append(keys, key(r))
+	}
+	tx.Prefetch(keys...)
+
 	outcome.At = tx.Now()
 	r.Status, r.Outcome, r.Warnings = status, outcome, nil
 

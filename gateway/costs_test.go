@@ -59,7 +59,7 @@ func TestWhatEachCallCosts(t *testing.T) {
 			requests = append(requests, r.ID)
 		}},
 		{"list requests", cost{4, 0, 2750}, func(int) { must(admin.Approvals(ctx, client.Pending, page)) }},
-		{"decide", cost{4, 1, 1400}, func(i int) { must(admin.Approve(ctx, requests[i], "")) }},
+		{"decide", cost{3, 1, 1400}, func(i int) { must(admin.Approve(ctx, requests[i], "")) }},
 		{"read the outcome", cost{2, 0, 350}, func(i int) { must(api.WaitApproval(ctx, requests[i], time.Second, 0)) }},
 		{"spend", cost{4, 1, 1150}, func(i int) {
 			must(api.SpendGrant(ctx, requests[i], client.Spending{Scope: scope, Attempt: "0123456789abcdef0123456789abcdef"}))

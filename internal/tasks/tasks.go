@@ -97,7 +97,7 @@ type Service struct {
 // Tell it of runs with [Service.RunEnded].
 func New(r *relay.Relay, a *approvals.Service, log *slog.Logger) *Service {
 	s := &Service{relay: r, approvals: a, log: log}
-	a.OnChange(s.requestChanged)
+	a.OnChange(s.requestChanged, func(r approvals.Request) string { return taskOfRequest.Key(r.ID) })
 	return s
 }
 
