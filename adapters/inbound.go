@@ -47,6 +47,7 @@ func (l *line) Handle(ctx context.Context, event Event) (_ Content, err error) {
 	reading := verdict.Read(event.Text)
 	return store.Change(ctx, l.hub.Store, func(tx *store.Tx) (Content, error) {
 		id := string(l.chat(event.ID))
+		tx.Prefetch(l.firstReads(id, event)...)
 		if spentEvents.Has(tx, id) {
 			return Content{}, nil
 		}
@@ -68,6 +69,15 @@ func (l *line) Handle(ctx context.Context, event Event) (_ Content, err error) {
 		}
 		return in.answer, nil
 	})
+}
+
+// firstReads names the records that handling an event begins with, to read in one trip.
+func (l *line) firstReads(id string, event Event) []string {
+	keys := []string{spentEvents.Key(id), people.Account{Platform: l.Platform.Name(), User: event.User}.Key()}
+	if event.Parent != nil {
+		keys = append(keys, bindings.Key(l.chat(event.Chat).message(event.Parent.ID)))
+	}
+	return keys
 }
 
 // identifyParent deals with a reply to a post of ours that was not recorded,

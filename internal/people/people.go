@@ -103,6 +103,9 @@ func WithAccount(tx *store.Tx, platform, user string) (Person, bool) {
 	return follow(tx, byAccount, Account{Platform: platform, User: user}.String())
 }
 
+// Key names the record that [WithAccount] reads first.
+func (a Account) Key() string { return byAccount.Key(a.String()) }
+
 // Admin returns the person whom the admin token stands for.
 func Admin(tx *store.Tx) (Person, bool) { return follow(tx, roles, adminRole) }
 
