@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -170,21 +169,4 @@ func drain(resp *http.Response, err error) error {
 		return fmt.Errorf("%s answered %s", resp.Request.URL.Path, resp.Status)
 	}
 	return only(io.Copy(io.Discard, resp.Body))
-}
-
-// residentMB is the memory that Linux counts as a process's, mapped files included.
-func residentMB(b *testing.B, p *rig.Process) float64 {
-	var size, resident int
-	must(b, only(fmt.Sscan(string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/statm", p.PID())))(b)), &size, &resident)))
-	return float64(resident*os.Getpagesize()) / 1e6
-}
-
-// cpuMS is the processor time that a process has used.
-func cpuMS(b *testing.B, p *rig.Process) (ms float64) {
-	for _, thread := range rig.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.PID())))(b) {
-		var ns float64
-		must(b, only(fmt.Sscan(string(rig.Must(os.ReadFile(thread))(b)), &ns)))
-		ms += ns / 1e6
-	}
-	return ms
 }

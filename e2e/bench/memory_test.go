@@ -47,9 +47,13 @@ func BenchmarkParked(b *testing.B) {
 		full, empty := prepare(b, store), prepare(b, store)
 		full.Serve()
 		empty.Serve()
-		park(b, full, 100_000 / *shrink)
+		var cost onRedis
+		cost.add(b, full, func() {
+			park(b, full, 100_000 / *shrink)
+			rig.Must(full.Client().AuditHead(b.Context()))(b) // which returns once the trail is sealed
+		})
+		cost.report(b, 100_000 / *shrink, "request")
 		pooled.CloseIdleConnections()
-		rig.Must(full.Client().AuditHead(b.Context()))(b) // which returns once the trail is sealed
 		report("100,000 parked, live heap", store, liveHeapMB(b, full), liveHeapMB(b, empty), "MB", atMost(1.5))
 
 		const seconds = 30

@@ -29,15 +29,20 @@ func BenchmarkSend(b *testing.B) {
 		}
 		const rounds = 5
 		n, used := 10_000 / *shrink, cpuMS(b, g.Process)
-		rates := inTurn(rounds, func(int) float64 {
-			return together(b, n, func(s, _ int) error {
-				return only(from[s].Send(b.Context(), client.NewMessage{To: to[s].ID, Text: text}))
+		var cost onRedis
+		rates := inTurn(rounds, func(int) (rate float64) {
+			cost.add(b, g, func() {
+				rate = together(b, n, func(s, _ int) error {
+					return only(from[s].Send(b.Context(), client.NewMessage{To: to[s].ID, Text: text}))
+				})
 			})
+			return rate
 		}, func(int) float64 {
 			return together(b, n, func(int, int) error { return bare.call("/write", text) })
 		})
 		b.ReportMetric(1000*(cpuMS(b, g.Process)-used)/float64(rounds*n), "gateway-cpu-µs/message")
 		b.ReportMetric(1000*cpuMS(b, bare.Process)/float64(rounds*n), "floor-cpu-µs/message")
+		cost.report(b, rounds*n, "message")
 		report("Messages sent by 64", store, rates[0].median(), rates[1].median(), "/s", atLeast(0.5))
 	})
 }
