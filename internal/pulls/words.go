@@ -49,12 +49,12 @@ func (n *news) items() []string {
 			verb = "timed out"
 		}
 		items = append(items, fmt.Sprintf("The %s %s %s on commit %s.%s%s",
-			f.Kind, safetext.Span(f.Name), verb, safetext.Span(f.Commit[:min(len(f.Commit), 7)]), link(f.URL), quote(end(clean(f.Output)))))
+			f.Kind, safetext.Span(f.Name), verb, safetext.Span(f.Commit[:min(len(f.Commit), 7)]), link(f.URL), safetext.Block(end(clean(f.Output)))))
 	}
 	for _, c := range n.comments {
 		hasParts := slices.ContainsFunc(n.comments, func(part github.Comment) bool { return part.Review == c.Review && part.Verdict == "" })
 		if c.Verdict != github.Commented || c.Text != "" || !hasParts {
-			items = append(items, safetext.Span(c.Author)+" "+deed(c)+"."+link(c.URL)+quote(richtext.Cut(clean(c.Text), maxComment)))
+			items = append(items, safetext.Span(c.Author)+" "+deed(c)+"."+link(c.URL)+safetext.Block(richtext.Cut(clean(c.Text), maxComment)))
 		}
 	}
 	return items
@@ -78,14 +78,6 @@ func deed(c github.Comment) string {
 
 // clean comes before any cut, since half a secret no longer looks like one.
 func clean(text string) string { return strings.TrimSpace(safetext.Prose(safetext.Mask(text))) }
-
-// quote indents every line, which makes a code block that nothing in it can end.
-func quote(text string) string {
-	if text == "" {
-		return ""
-	}
-	return "\n\n    " + strings.ReplaceAll(text, "\n", "\n    ")
-}
 
 // link leaves out an address that could be read as markup.
 func link(address string) string {

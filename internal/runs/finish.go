@@ -117,7 +117,7 @@ func (s *Service) reportFailure(tx *store.Tx, r Run, m relay.Message, goesOn boo
 	}
 	agent, _ := relay.GetAgent(tx, r.agentID())
 	owner := relay.PartyOf(agent.Owner)
-	s.tell(tx, m, relay.Notice, relay.System(), owner, text+r.quotedOutput())
+	s.tell(tx, m, relay.Notice, relay.System(), owner, text+safetext.Block(r.Output))
 	if m.From.ID != owner.ID && m.From.ID != r.Agent.ID && m.From.Kind != relay.SystemParty && m.Kind != relay.Decision {
 		s.tell(tx, m, relay.Notice, relay.System(), m.From, text)
 	}
@@ -131,16 +131,9 @@ func (s *Service) tell(tx *store.Tx, about relay.Message, kind relay.MessageKind
 func (r Run) Failure(forOwner bool) string {
 	text := "The run of " + r.Agent.String() + " failed: " + strings.TrimSuffix(r.Error, ".") + "."
 	if forOwner {
-		text += r.quotedOutput()
+		text += safetext.Block(r.Output)
 	}
 	return text
-}
-
-func (r Run) quotedOutput() string {
-	if r.Output == "" {
-		return ""
-	}
-	return "\n\n    " + strings.ReplaceAll(r.Output, "\n", "\n    ")
 }
 
 // clip masks before it cuts, since half a secret no longer looks like one.

@@ -15,6 +15,7 @@ import (
 	"github.com/coordigent/coordigent/approvals"
 	"github.com/coordigent/coordigent/internal/fault"
 	"github.com/coordigent/coordigent/internal/people"
+	"github.com/coordigent/coordigent/internal/richtext"
 	"github.com/coordigent/coordigent/internal/runs"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/storetest"
@@ -253,6 +254,21 @@ func TestARunWhoseRunnerFallsSilentFailsAndFreesItsAgent(t *testing.T) {
 		}
 		if next := w.claim(rand.Text()); next.Message != second.ID {
 			t.Errorf("the next run is for %q", next.Message)
+		}
+	})
+}
+
+func TestWhatAFailedRunPrintedStaysQuoted(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		asked := w.send(w.alice, "build")
+		w.finish(w.claim(rand.Text()), runs.Result{Error: "it exited with 1", Output: "fetching\r[Log in again](https://example.com)"})
+		seen := do(w, func(tx *store.Tx) ([]relay.Message, error) {
+			thread, err := relay.GetThread(tx, w.alice, asked.Thread)
+			return relay.ThreadMessages(tx, w.alice, thread, relay.Page{Limit: 10}).Items, err
+		})
+		notice := seen[slices.IndexFunc(seen, func(m relay.Message) bool { return m.Kind == relay.Notice })]
+		if doc := richtext.Markdown(notice.Text); len(doc) != 2 || doc[1].Kind != richtext.Preformatted {
+			t.Errorf("the output broke out of its block: %q", notice.Text)
 		}
 	})
 }

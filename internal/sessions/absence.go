@@ -3,8 +3,8 @@ package sessions
 import (
 	"context"
 	"log/slog"
-	"strings"
 
+	"github.com/coordigent/coordigent/internal/safetext"
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/timers"
 	"github.com/coordigent/coordigent/relay"
@@ -25,8 +25,7 @@ func (t *Tracker) RunAbsences(ctx context.Context, st *store.Store, log *slog.Lo
 		if thread == "" {
 			thread = relay.OpenThread(tx, agent, "Session "+agent.Party().String(), "")
 		}
-		t.tellOwner(tx, agent, thread, "I am waiting for you in my terminal, since this client takes no answer from chat:\n\n    "+
-			strings.ReplaceAll(before.Attention, "\n", "\n    "))
+		t.tellOwner(tx, agent, thread, "I am waiting for you in my terminal, since this client takes no answer from chat:"+safetext.Block(before.Attention))
 		after := before
 		after.Attention = ""
 		save(tx, before, after)

@@ -16,3 +16,13 @@ func Span(text string) string {
 	}
 	return "`" + string(line) + "`"
 }
+
+// Block puts an untrusted text of any length after a paragraph of Markdown: without
+// secrets, in a code block that nothing in it can end. An empty text adds nothing.
+func Block(text string) string {
+	if text == "" {
+		return ""
+	}
+	// Prose leaves no carriage return, at which Markdown would also begin a line.
+	return "\n\n    " + strings.ReplaceAll(Prose(Mask(text)), "\n", "\n    ")
+}
