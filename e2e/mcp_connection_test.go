@@ -81,9 +81,10 @@ func TestMCPOnStdioGoesOnAfterALineThatItCannotRead(t *testing.T) {
 func TestMCPOnHTTPNeedsATokenAndMakesAPersonsAnAgent(t *testing.T) {
 	t.Parallel()
 	g := mcpStart(t, mcpHTTP)
-	for _, token := range []string{"", "not-a-token"} {
-		status, _ := g.curl(token, http.MethodPost, "/mcp", mcpHello("test"))
+	for _, token := range []string{"", "not-a-token", "not a token"} {
+		status, answer := g.curl(token, http.MethodPost, "/mcp", mcpHello("test"))
 		relayEqual(t, "the status with the token "+token, status, http.StatusUnauthorized)
+		initHas(t, answer, `"invalid_token"`)
 	}
 	status, _ := g.curl(g.Token(), http.MethodPost, "/mcp", strings.Repeat(" ", 1<<20+1))
 	relayEqual(t, "the status of a large body", status, http.StatusRequestEntityTooLarge)

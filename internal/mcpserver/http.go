@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/coordigent/coordigent/client"
+	"github.com/coordigent/coordigent/internal/wire"
 )
 
 const sessionHeader = "Mcp-Session-Id"
@@ -65,11 +66,9 @@ type httpLink struct {
 // admit authenticates the caller, and only then reads the body.
 func (l *httpLink) admit(connect func(token, agent string) (*client.Client, error)) (err error) {
 	r := l.request
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		l.token = strings.TrimSpace(token)
-	}
+	l.token = wire.BearerToken(r.Header.Get("Authorization"))
 	if l.gateway, err = connect(l.token, r.Header.Get("Coord-Agent")); err != nil {
-		return &client.Error{Status: http.StatusUnauthorized, Code: "unauthenticated", Detail: err.Error()}
+		return &client.Error{Status: http.StatusUnauthorized, Code: "invalid_token", Detail: err.Error()}
 	}
 	if l.caller, err = l.gateway.Me(r.Context()); err != nil {
 		return err

@@ -1,5 +1,5 @@
-// Package wire has the bodies of the HTTP API that package client builds or reads
-// for itself. Its callers never see them, so they are no part of its Go API.
+// Package wire has the parts of the HTTP API that are no part of the Go API: the
+// bodies that package client builds or reads for itself, and how a token is sent.
 package wire
 
 // Decision is a person's answer to a request.

@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/coordigent/coordigent/internal/people"
 	"github.com/coordigent/coordigent/internal/store"
+	"github.com/coordigent/coordigent/internal/wire"
 	"github.com/coordigent/coordigent/relay"
 )
 
@@ -39,11 +39,10 @@ type call struct {
 type callKey struct{}
 
 func credentialsOf(r *http.Request) credentials {
-	c := credentials{agent: r.Header.Get("Coord-Agent"), shell: r.Header.Get("Coord-Shell"), as: r.URL.Query().Get("as")}
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		c.token = strings.TrimSpace(token)
+	return credentials{
+		token: wire.BearerToken(r.Header.Get("Authorization")),
+		agent: r.Header.Get("Coord-Agent"), shell: r.Header.Get("Coord-Shell"), as: r.URL.Query().Get("as"),
 	}
-	return c
 }
 
 // identify narrows a token's rights by whatever else the request says.
