@@ -69,7 +69,7 @@ func inWorld(t *testing.T, s setting, story func(t *testing.T, w *world)) {
 			}
 		}
 		w.memoryChat = w.chats[0]
-		w.update(func(tx *store.Tx) error { people.Sync(tx, roster, ""); return nil })
+		w.update(func(tx *store.Tx) error { people.NewTeam(people.Anywhere).Sync(tx, roster, ""); return nil })
 		w.start()
 		defer func() { w.stop() }()
 		story(t, w)

@@ -24,7 +24,7 @@ func TestOnlyAnApproverInPersonDecides(t *testing.T) {
 		d.decide("not_approver", people.Caller{Via: people.Slack}, r, yes)
 		d.decide("not_approver", d.bob, d.ask(0), yes)
 		d.decide("not_approver", d.alice, d.create("", d.agent, approvals.Spec{Title: "T", Approvers: []string{"bob"}}), yes)
-		d.update(func(tx *store.Tx) { people.Sync(tx, []people.Listed{{Name: "alice"}}, "") })
+		d.update(func(tx *store.Tx) { people.NewTeam(people.Anywhere).Sync(tx, []people.Listed{{Name: "alice"}}, "") })
 		d.decide("not_approver", d.bob, r, yes)
 		d.expect(r, approvals.Pending)
 	})

@@ -42,7 +42,7 @@ func atDeskWith(t *testing.T, config approvals.Config, story func(*testing.T, *d
 		d := &desk{t: t, store: storetest.Embedded(t), relay: relay.New(relay.Config{MaxChars: 100, MaxHops: 5, TTL: time.Hour})}
 		d.service = approvals.New(config, d.relay)
 		d.update(func(tx *store.Tx) {
-			people.Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
+			people.NewTeam(people.Anywhere).Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
 			d.alice.Via, d.bob.Via = people.ViaAPI, people.ViaAPI
 			d.alice.Person, _ = people.Named(tx, "alice")
 			d.bob.Person, _ = people.Named(tx, "bob")

@@ -45,7 +45,7 @@ func (m team) keep(names string) {
 	for name := range strings.FieldsSeq(names) {
 		roster = append(roster, people.Listed{Name: name})
 	}
-	m.update(func(tx *store.Tx) { people.Sync(tx, roster, "") })
+	m.update(func(tx *store.Tx) { people.NewTeam(people.Anywhere).Sync(tx, roster, "") })
 }
 
 func (m team) policy(text string) {

@@ -32,7 +32,9 @@ func inWorld(t *testing.T, test func(w *world)) {
 		w := &world{t: t, store: storetest.Embedded(t), relay: relay.New(relay.Config{
 			Org: "Acme", MaxChars: 2048, Rate: relay.Rate{Count: 10, Window: 10 * time.Minute}, MaxHops: 5, TTL: time.Hour,
 		})}
-		w.do(func(tx *store.Tx) { people.Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "") })
+		w.do(func(tx *store.Tx) {
+			people.NewTeam(people.Anywhere).Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
+		})
 		w.do(func(tx *store.Tx) {
 			w.alice.Person, _ = people.Named(tx, "alice")
 			w.bob.Person, _ = people.Named(tx, "bob")

@@ -37,7 +37,7 @@ func inWorld(t *testing.T, story func(*world)) {
 		loops.Go(func() { claims.RunLapses(ctx, w.store, slog.New(slog.DiscardHandler)) })
 		loops.Go(func() { timers.RunForgetting(ctx, w.store, slog.New(slog.DiscardHandler)) })
 		w.do(func(tx *store.Tx) (err error) {
-			people.Sync(tx, []people.Listed{{Name: "alice"}}, "")
+			people.NewTeam(people.Anywhere).Sync(tx, []people.Listed{{Name: "alice"}}, "")
 			alice, _ := people.Named(tx, "alice")
 			if w.a, err = relay.StartSession(tx, alice, "claude", "shop"); err == nil {
 				w.b, err = relay.StartSession(tx, alice, "codex", "shop")

@@ -86,8 +86,8 @@ func Barred(tx *store.Tx, name string) bool { return barred.Has(tx, cleanName(na
 // Sync makes the stored people agree with the settings. Whoever and whatever
 // the settings no longer list is removed; what was paired stays. The first
 // listed is the admin. With nobody listed and no admin yet, one is made and
-// given defaultName. It returns those whom it removed.
-func Sync(tx *store.Tx, roster []Listed, defaultName string) (removed []Person) {
+// given defaultName.
+func (t *Team) Sync(tx *store.Tx, roster []Listed, defaultName string) {
 	for _, name := range barredNames.Peek(tx, store.Span{}).Members {
 		if slices.IndexFunc(roster, func(l Listed) bool { return l.Name == name }) <= 0 { // gone, or made the admin
 			barred.Delete(tx, name)
@@ -98,6 +98,7 @@ func Sync(tx *store.Tx, roster []Listed, defaultName string) (removed []Person) 
 	before := All(tx)
 	arrange(tx, roster, defaultName)
 
+	var removed []Person
 	seen := map[ID]bool{}
 	for _, was := range before {
 		is, stays := Get(tx, was.ID)
@@ -116,7 +117,9 @@ func Sync(tx *store.Tx, roster []Listed, defaultName string) (removed []Person) 
 	for _, listed := range roster {
 		noteNew(Named(tx, listed.Name))
 	}
-	return removed
+	for _, p := range removed {
+		t.departed(tx, bySettings(), p)
+	}
 }
 
 func arrange(tx *store.Tx, roster []Listed, defaultName string) {

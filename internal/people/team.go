@@ -152,10 +152,3 @@ func (t *Team) departed(tx *store.Tx, by Caller, p Person) {
 		observe(tx, p)
 	}
 }
-
-// Sync is the function Sync, and ends what those whom it removes leave behind.
-func (t *Team) Sync(tx *store.Tx, roster []Listed, defaultName string) {
-	for _, p := range Sync(tx, roster, defaultName) {
-		t.departed(tx, bySettings(), p)
-	}
-}

@@ -41,7 +41,9 @@ func inWorld(t *testing.T, test func(w *world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{t: t, store: storetest.Embedded(t), relay: relay.New(relay.Config{})}
 		w.config = pulls.Config{Commenters: pulls.Commenters{"collaborators"}, Wakes: relay.Rate{Count: 2, Window: time.Hour}}
-		w.do(func(tx *store.Tx) { people.Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "") })
+		w.do(func(tx *store.Tx) {
+			people.NewTeam(people.Anywhere).Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
+		})
 		w.take(github.Report{Pulls: []github.Pull{{Repo: shop, Number: 1, Source: fix, Head: "a"}}})
 		test(w)
 	})

@@ -41,7 +41,7 @@ func inWorld(t *testing.T, story func(*testing.T, *world)) {
 		w.start()
 		defer func() { w.stop() }()
 		w.agent = do(w, func(tx *store.Tx) (relay.Agent, error) {
-			people.Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
+			people.NewTeam(people.Anywhere).Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
 			w.alice.Person, _ = people.Named(tx, "alice")
 			w.bob.Person, _ = people.Named(tx, "bob")
 			if _, err := w.relay.SetWaker(tx, w.alice, relay.All, "bob", true); err != nil {

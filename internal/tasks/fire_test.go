@@ -128,7 +128,9 @@ func TestAFiringIsRefusedWhileItsTargetOrOwnerIsGone(t *testing.T) {
 		pass(time.Minute)
 		w.gets()
 
-		w.update(func(tx *store.Tx) { people.Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "") })
+		w.update(func(tx *store.Tx) {
+			people.NewTeam(people.Anywhere).Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}}, "")
+		})
 		pass(time.Minute)
 		w.getsNothing()
 		has(t, w.task("tests").History[0].Error, "carol, is no longer")

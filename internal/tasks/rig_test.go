@@ -58,7 +58,7 @@ func newWorld(t *testing.T, dir home.Dir) *world {
 	w.approvals = approvals.New(approvals.Config{DefaultApprovers: []string{"owner"}, DecideFrom: people.Anywhere}, w.relay)
 	w.service = tasks.New(w.relay, w.approvals, slog.New(slog.DiscardHandler))
 	w.update(func(tx *store.Tx) {
-		people.Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}, {Name: "carol"}}, "")
+		people.NewTeam(people.Anywhere).Sync(tx, []people.Listed{{Name: "alice"}, {Name: "bob"}, {Name: "carol"}}, "")
 		w.alice.Person, _ = people.Named(tx, "alice")
 		w.bob.Person, _ = people.Named(tx, "bob")
 		w.carol.Person, _ = people.Named(tx, "carol")
