@@ -113,7 +113,7 @@ func (d DecideFrom) Allow(c Caller, what string) error {
 	}
 	if d != Anywhere && !c.InChat() {
 		return fault.New(fault.Forbidden, "chat_only",
-			"no token can %s on this gateway (COORD_DECIDE_FROM=chat): do it in Slack or Telegram", what)
+			"no token can %s on this gateway (COORD_DECIDE_FROM=chat): do it in chat, where the gateway's bot posts its cards", what)
 	}
 	return nil
 }
