@@ -8,6 +8,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,7 @@ type Config struct {
 	// The gateway then takes no decision from it.
 	Shell string
 	// HTTPClient is optional. It should have no Timeout, or waits are cut short.
+	// Unless it has a CheckRedirect, no redirect is followed.
 	HTTPClient *http.Client
 }
 
@@ -55,10 +57,12 @@ func New(config Config) (*Client, error) {
 	if strings.ContainsFunc(config.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New("the token holds a space or an unusual character; copy it again")
 	}
-	if config.HTTPClient == nil {
+	web := *cmp.Or(config.HTTPClient, &http.Client{})
+	if web.CheckRedirect == nil {
 		// A redirect turns a POST into a GET, whose answer would pass for success.
-		config.HTTPClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+		web.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}
+	config.HTTPClient = &web
 	return &Client{config: config}, nil
 }
 
