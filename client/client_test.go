@@ -1,10 +1,12 @@
 package client_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/coordigent/coordigent/client"
@@ -28,5 +30,22 @@ func TestARedirectDoesNotPassForASpentGrant(t *testing.T) {
 	}
 	if own.CheckRedirect != nil {
 		t.Error("the caller's HTTP client was changed")
+	}
+}
+
+func TestAWorkerThatLacksAFunctionIsRefusedBeforeAnyCall(t *testing.T) {
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		t.Errorf("it called %s", r.URL.Path)
+		http.Error(w, `{"code":"invalid_token"}`, http.StatusUnauthorized)
+	}))
+	defer gateway.Close()
+	c := orPanic(client.New(client.Config{URL: gateway.URL}))
+	for lacking, w := range map[string]client.Worker{
+		"Takes":  {Handle: func(context.Context, client.Assignment) (string, error) { return "", nil }},
+		"Handle": {Takes: func(string) bool { return true }},
+	} {
+		if err := c.Work(t.Context(), w); !strings.Contains(fmt.Sprint(err), lacking) {
+			t.Errorf("without %s, the error is %v", lacking, err)
+		}
 	}
 }

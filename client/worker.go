@@ -31,7 +31,7 @@ const (
 // the asker has gone.
 type Handler func(ctx context.Context, a Assignment) (answer string, err error)
 
-// Worker runs agents of the caller's.
+// Worker runs agents of the caller's. Takes and Handle are required.
 type Worker struct {
 	// Takes says whether this worker runs the agent with the given id.
 	Takes  func(agentID string) bool
@@ -58,6 +58,9 @@ func (c *Client) Serve(ctx context.Context, agent string, handle Handler) error 
 // returns once its runs have ended: nil if ctx has, and otherwise the refusal that
 // stopped it.
 func (c *Client) Work(ctx context.Context, w Worker) error {
+	if w.Takes == nil || w.Handle == nil {
+		return errors.New("the worker lacks Takes or Handle; set both")
+	}
 	w.Log, w.Timeout = cmp.Or(w.Log, slog.New(slog.DiscardHandler)), cmp.Or(w.Timeout, time.Hour)
 	s := &shift{Worker: w, client: c, places: make(chan struct{}, cmp.Or(max(w.MaxRuns, 0), 4)), freed: make(chan struct{}, 1)}
 	defer s.runs.Wait()
