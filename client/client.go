@@ -69,10 +69,18 @@ func New(config Config) (*Client, error) {
 // URL returns the gateway's address.
 func (c *Client) URL() string { return c.config.URL }
 
-// As returns a client that acts as one of the caller's own agents.
+// As returns a client with which a person acts by hand as one of their own agents.
+// A program that is the agent uses [Client.Being].
 func (c *Client) As(agent string) *Client {
 	copied := *c
 	copied.as = agent
+	return &copied
+}
+
+// Being returns a client that is the given agent, as with Config.Agent.
+func (c *Client) Being(agent string) *Client {
+	copied := *c
+	copied.config.Agent = agent
 	return &copied
 }
 
@@ -141,7 +149,7 @@ type request struct {
 	wait         time.Duration
 }
 
-// path fills the segments of a route. Dots are escaped too, or ".." would name
+// path fills a segment of a route. Dots are escaped too, or ".." would name
 // another route.
 func path(format string, segment string) string {
 	return fmt.Sprintf(format, strings.ReplaceAll(url.PathEscape(segment), ".", "%2E"))

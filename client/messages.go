@@ -100,7 +100,7 @@ type Thread struct {
 	Next     string    `json:"next,omitempty" doc:"The cursor of earlier messages"`
 }
 
-// Delivered is the answer to a Delivery.
+// Delivered is what MarkDelivered did.
 type Delivered struct {
 	Marked int `json:"marked" doc:"How many of the messages were waiting"`
 }

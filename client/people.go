@@ -20,40 +20,6 @@ func (c *Client) Me(ctx context.Context) (Identity, error) {
 	return get[Identity](ctx, c, "/api/me", nil)
 }
 
-// NewToken asks for a token. The zero value asks for one of the caller's own.
-type NewToken struct {
-	Person  string `json:"person,omitempty" doc:"Someone else; for the admin only, until they have logged in"`
-	Machine string `json:"machine,omitempty" doc:"A machine's name. Its token serves hooks and a runner, and cannot act as the person"`
-	Agent   string `json:"agent,omitempty" doc:"One of the caller's agents. Its token never decides"`
-}
-
-// Token is a bearer token.
-type Token struct {
-	ID        string    `json:"id"`
-	Token     string    `json:"token,omitempty" doc:"The secret. It is shown once, when it is made"`
-	Person    string    `json:"person"`
-	AgentID   string    `json:"agent_id,omitempty"`
-	Label     string    `json:"label,omitempty" doc:"Such as login on laptop"`
-	IssuedBy  string    `json:"issued_by"`
-	ExpiresAt time.Time `json:"expires_at,omitzero" doc:"Only a browser's token expires"`
-	CreatedAt time.Time `json:"created_at"`
-}
-
-// CreateToken makes a token.
-func (c *Client) CreateToken(ctx context.Context, t NewToken) (Token, error) {
-	return post[Token](ctx, c, "/api/tokens", t)
-}
-
-// Tokens lists the caller's tokens, or everybody's for the admin.
-func (c *Client) Tokens(ctx context.Context) (List[Token], error) {
-	return get[List[Token]](ctx, c, "/api/tokens", nil)
-}
-
-// RevokeToken ends a token.
-func (c *Client) RevokeToken(ctx context.Context, id string) (Token, error) {
-	return call[Token](ctx, c, request{method: http.MethodDelete, path: path("/api/tokens/%s", id)})
-}
-
 // NewPairing asks for a pairing code.
 type NewPairing struct {
 	Person string `json:"person,omitempty" doc:"Default: the caller. The admin can name anybody, also someone new"`
@@ -138,75 +104,4 @@ func (c *Client) RemovePerson(ctx context.Context, name string) (PeopleChange, e
 func (c *Client) WaitPeopleChange(ctx context.Context, id string, wait time.Duration) (PeopleChange, error) {
 	query := Page{}.query("wait", wait.String())
 	return call[PeopleChange](ctx, c, request{method: http.MethodGet, path: path("/api/people-changes/%s", id), query: query, wait: wait})
-}
-
-// NewLogin asks for a login.
-type NewLogin struct {
-	Machine string `json:"machine,omitempty" doc:"Its name, to show to the person"`
-}
-
-// Login is a login that a person confirms in chat. All but its PeopleChange is
-// shown once, when it starts.
-type Login struct {
-	PeopleChange
-
-	Code     string       `json:"code,omitempty"`
-	Commands []Invitation `json:"commands,omitempty" doc:"How to send the code"`
-	Token    string       `json:"token,omitempty" doc:"A secret. It works once the status is done"`
-	TokenID  string       `json:"token_id,omitempty"`
-}
-
-// StartLogin needs no token.
-func (c *Client) StartLogin(ctx context.Context, l NewLogin) (Login, error) {
-	return post[Login](ctx, c, "/api/logins", l)
-}
-
-// Login says where a login stands. It needs no token.
-func (c *Client) Login(ctx context.Context, id string) (Login, error) {
-	return get[Login](ctx, c, path("/api/logins/%s", id), nil)
-}
-
-// LogIn returns a new token of the caller's, and ends any that the admin made for them.
-func (c *Client) LogIn(ctx context.Context, l NewLogin) (Token, error) {
-	return post[Token](ctx, c, "/api/me/login", l)
-}
-
-// Wakers are those who can wake an agent, beside its owner.
-type Wakers struct {
-	People []string `json:"people" nullable:"false"`
-}
-
-// Wakers lists who else can wake an agent of the caller's, or "all" of them.
-func (c *Client) Wakers(ctx context.Context, agent string) (Wakers, error) {
-	return get[Wakers](ctx, c, path("/api/agents/%s/wakers", agent), nil)
-}
-
-// AddWaker lets a person and their agents wake an agent of the caller's, or "all".
-func (c *Client) AddWaker(ctx context.Context, agent, person string) (Wakers, error) {
-	return call[Wakers](ctx, c, request{method: http.MethodPut, path: path("/api/agents/%s", agent) + path("/wakers/%s", person)})
-}
-
-// RemoveWaker undoes AddWaker.
-func (c *Client) RemoveWaker(ctx context.Context, agent, person string) (Wakers, error) {
-	return call[Wakers](ctx, c, request{method: http.MethodDelete, path: path("/api/agents/%s", agent) + path("/wakers/%s", person)})
-}
-
-// Health is the gateway's own account of whether it works.
-type Health struct {
-	Version   string   `json:"version"`
-	Store     string   `json:"store" doc:"embedded or redis"`
-	Platforms []string `json:"platforms" nullable:"false" doc:"The chat platforms that are set up"`
-	Checks    []Check  `json:"checks" nullable:"false"`
-}
-
-// Check is one finding about a gateway.
-type Check struct {
-	Level string `json:"level" enum:"ok,warning,problem"`
-	Text  string `json:"text"`
-	Fix   string `json:"fix,omitempty"`
-}
-
-// Health has the gateway check its store, its bots and its undelivered posts.
-func (c *Client) Health(ctx context.Context) (Health, error) {
-	return call[Health](ctx, c, request{method: http.MethodGet, path: "/api/health", wait: callTimeout})
 }

@@ -8,13 +8,6 @@ import (
 	"github.com/coordigent/coordigent/internal/wire"
 )
 
-// Being returns a client that is the given agent, as with Config.Agent.
-func (c *Client) Being(agent string) *Client {
-	copied := *c
-	copied.config.Agent = agent
-	return &copied
-}
-
 // Process is one process, told apart from any other that had its id.
 type Process struct {
 	Machine string `json:"machine" maxLength:"200" doc:"The same for processes that share one table of process ids"`
