@@ -14,7 +14,7 @@ import (
 // agentShell names the coding client that started this shell, or is "".
 func (a *app) agentShell() string {
 	for _, m := range handoff.ShellMarkers {
-		if a.getenv(m.Marker) != "" || a.getenv(m.SessionID) != "" {
+		if a.getenv(m.Marker) != "" || len(m.Sessions(a.getenv)) > 0 {
 			return m.Client
 		}
 	}
@@ -30,12 +30,7 @@ func (a *app) inSession(ctx context.Context, c *client.Client) (*client.Client, 
 	}
 	var clues client.SessionClues
 	for _, m := range handoff.ShellMarkers {
-		if id := a.getenv(m.SessionID); id != "" {
-			clues.SessionIDs = append(clues.SessionIDs, id)
-		}
-	}
-	if id := a.getenv("CODEX_THREAD_ID"); id != "" {
-		clues.SessionIDs = append(clues.SessionIDs, id)
+		clues.SessionIDs = append(clues.SessionIDs, m.Sessions(a.getenv)...)
 	}
 	for _, p := range proc.Ancestors() {
 		clues.Ancestors = append(clues.Ancestors, client.Process(p))

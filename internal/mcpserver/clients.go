@@ -6,14 +6,13 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/coordigent/coordigent/internal/handoff"
 	"github.com/coordigent/coordigent/internal/hooks"
 	"github.com/coordigent/coordigent/internal/names"
 )
 
 // The coding clients that need care, named as `coord hook` names them.
 const (
-	claude = "claude"
-	codex  = "codex"
 	cursor = "cursor"
 	kiro   = "kiro"
 )
@@ -76,15 +75,11 @@ func sessionIDs(name string, meta mcp.Meta, getenv func(string) string) []string
 		id, _ := meta[key].(string)
 		add(id)
 	}
-	for _, v := range []struct{ client, variable string }{
-		{claude, "CLAUDE_CODE_SESSION_ID"},
-		{codex, "CODEX_SESSION_ID"},
-		{codex, "CODEX_THREAD_ID"},
-		{cursor, "CURSOR_CONVERSATION_ID"},
-		{kiro, "KIRO_SESSION_ID"},
-	} {
-		if v.client == name || !hasHooks(name) {
-			add(getenv(v.variable))
+	for _, m := range handoff.ShellMarkers {
+		if m.Name == name || !hasHooks(name) {
+			for _, id := range m.Sessions(getenv) {
+				add(id)
+			}
 		}
 	}
 	return ids
