@@ -51,11 +51,17 @@ func approvalRequest(ctx context.Context, c *call, in newRequest) (err error) {
 			return err
 		}
 	}
-	a, err := gate.Waiter{Client: c.self.gateway, Say: func(string, ...any) {}}.Ask(ctx, request)
+	a, err := c.waiter().Ask(ctx, request)
 	if err != nil {
 		return err
 	}
 	return c.await(ctx, a, deadline)
+}
+
+// waiter makes a request so that a lost answer cannot make it twice. A tool has
+// nowhere to show its progress.
+func (c *call) waiter() gate.Waiter {
+	return gate.Waiter{Client: c.self.gateway, Say: func(string, ...any) {}}
 }
 
 type waitQuery struct {

@@ -140,7 +140,7 @@ func threadShow(ctx context.Context, c *call, in threadQuery) error {
 	return c.show(view)
 }
 
-// require refuses an empty id, which as part of a path would name another route.
+// require refuses an empty id in words for a model, which name the argument.
 func require(argument, id string) error {
 	if id == "" {
 		return fmt.Errorf("%q is empty; give the id from an earlier result or message", argument)

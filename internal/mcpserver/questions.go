@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/coordigent/coordigent/client"
-	"github.com/coordigent/coordigent/internal/gate"
 	"github.com/coordigent/coordigent/internal/safetext"
 )
 
@@ -20,7 +19,7 @@ type personQuestion struct {
 
 func askPerson(ctx context.Context, c *call, in personQuestion) error {
 	deadline := in.Wait.deadline()
-	a, err := gate.Waiter{Client: c.self.gateway, Say: func(string, ...any) {}}.AskPerson(ctx, client.PersonQuestion{
+	a, err := c.waiter().AskPerson(ctx, client.PersonQuestion{
 		Question: in.Question, Detail: in.Detail, Choices: in.Choices, To: in.To, ExpiresIn: in.Expires,
 	})
 	if err != nil {

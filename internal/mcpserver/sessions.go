@@ -27,8 +27,7 @@ type sessions struct {
 
 	mu sync.Mutex
 	// own registers the server's own session. It is zero until one is needed.
-	own   client.SessionEvent
-	ownID string
+	own client.SessionEvent
 }
 
 // current returns the agent that the settings name, or else the client's live
@@ -72,11 +71,7 @@ func (s *sessions) register(ctx context.Context, c *client.Client, clientName st
 	// If it were cut short, the session could begin after its end was reported.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWordLimit)
 	defer cancel()
-	a, err := startSession(ctx, c, s.own)
-	if err == nil {
-		s.ownID = a.ID
-	}
-	return a, err
+	return startSession(ctx, c, s.own)
 }
 
 // startSession returns the agent of a session, which it registers if need be.
