@@ -3,7 +3,6 @@ package discover
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ func agentName(text string) string {
 // namespace is the first folder under the root, unless that would split a
 // repository that the root is in.
 func namespace(root string, p place) string {
-	if !p.cloned && inRepository(root) {
+	if _, inRepository := repo.Top(root); inRepository && !p.cloned {
 		return repo.Namespace(root)
 	}
 	if p.dir == root {
@@ -59,11 +58,6 @@ func namespace(root string, p place) string {
 	const separator = string(filepath.Separator)
 	first, _, _ := strings.Cut(strings.TrimPrefix(p.dir[len(root):], separator), separator)
 	return names.Slug(first)
-}
-
-func inRepository(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil || filepath.Dir(dir) != dir && inRepository(filepath.Dir(dir))
 }
 
 // freeName returns the candidate's name if it may have it, or else that name
