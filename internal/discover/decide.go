@@ -35,7 +35,7 @@ func (m Machine) Approvable(name string) (Candidate, error) {
 	case c.Markers == nil:
 		return c, notFound(name)
 	}
-	if dir, err := Root(c.Dir); err != nil || dir != c.Dir {
+	if dir, err := realFolder(c.Dir); err != nil || dir != c.Dir {
 		return c, fault.New(fault.NotFound, "folder_gone", "%s has been moved or removed since it was found; scan again", c.Dir)
 	}
 	return c, nil
@@ -53,7 +53,7 @@ func (m Machine) Deny(name string) (dir string, err error) {
 			return fault.New(fault.Conflict, "already_registered",
 				"%s is the folder of an agent, which a denial would not stop; run `coord agent remove %s` first", c.Dir, c.Address())
 		}
-		if _, err := Root(c.Dir); err != nil && c.Markers == nil {
+		if _, err := realFolder(c.Dir); err != nil && c.Markers == nil {
 			return fault.New(fault.NotFound, "folder_gone", "%s is not a folder; name a candidate, or a folder to hide", c.Dir)
 		}
 		if dir = c.Dir; !slices.Contains(l.Denied, dir) {

@@ -71,8 +71,8 @@ type Report struct {
 	Advice string `json:"advice,omitempty"`
 }
 
-// Root returns the real path of a folder to scan, or says why it is none.
-func Root(folder string) (string, error) {
+// realFolder returns the real path of a folder to scan, or says why it is none.
+func realFolder(folder string) (string, error) {
 	root, err := realPath(folder)
 	if err != nil {
 		return "", fmt.Errorf("cannot scan %s (%w); name the folder that holds your projects", folder, err)
@@ -86,7 +86,7 @@ func Root(folder string) (string, error) {
 // Scan lists the candidates in and under a folder, and remembers them in place
 // of those found there before.
 func (m Machine) Scan(ctx context.Context, folder string) (Report, error) {
-	root, err := Root(folder)
+	root, err := realFolder(folder)
 	if err != nil {
 		return Report{}, err
 	}

@@ -25,7 +25,7 @@ type world struct {
 
 // newWorld makes empty files, and folders where a path ends with a slash.
 func newWorld(t *testing.T, paths ...string) *world {
-	dir, err := discover.Root(t.TempDir())
+	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,7 @@ func Roots(folders []string) ([]string, error) {
 	var roots []string
 	var errs []error
 	for _, folder := range folders {
-		root, err := Root(folder)
+		root, err := realFolder(folder)
 		if errs = append(errs, err); err == nil && !slices.Contains(roots, root) {
 			roots = append(roots, root)
 		}
@@ -53,7 +53,7 @@ func (s Scope) Findings() (candidates []Candidate, denied []string, err error) {
 func (s Scope) Scan(ctx context.Context) error {
 	var errs []error
 	for _, root := range s.Roots {
-		if now, err := Root(root); err != nil || now != root {
+		if now, err := realFolder(root); err != nil || now != root {
 			errs = append(errs, fault.New(fault.Conflict, "folder_gone",
 				"%s has been moved or removed since the gateway started; put it back, or restart with another --dir", root))
 			continue

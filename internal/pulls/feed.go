@@ -59,7 +59,7 @@ func (f *Feed) wait(ctx context.Context) bool {
 func (f *Feed) done() { <-f.asking }
 
 func (f *Feed) take(ctx context.Context, r github.Report) error {
-	return f.store.Update(ctx, func(tx *store.Tx) error { f.rules.Take(tx, r); return nil })
+	return f.store.Update(ctx, func(tx *store.Tx) error { f.rules.take(tx, r); return nil })
 }
 
 // preview returns what take would tell. If the store fails, so will take.

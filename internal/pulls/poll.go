@@ -61,7 +61,7 @@ func (f *Feed) poll(ctx context.Context, source github.Branch, every time.Durati
 		trouble = &github.Trouble{}
 	}
 	err = f.store.Update(ctx, func(tx *store.Tx) error {
-		f.rules.Take(tx, r)
+		f.rules.take(tx, r)
 		if b := loadBranch(tx, source); b.Trouble != trouble.Cause {
 			b.Trouble, b.Fix = trouble.Cause, trouble.Fix
 			b.save(tx)

@@ -35,9 +35,9 @@ func Removers() map[retention.Kind]retention.Remover {
 	return map[retention.Kind]retention.Remover{oldBranches: removeBranch, oldFollowings: removeFollowing}
 }
 
-// Take learns what a report says of pull requests, and tells agents of whatever in
+// take learns what a report says of pull requests, and tells agents of whatever in
 // it is news. Taking it again, or the same facts in another report, tells nothing.
-func (s *Service) Take(tx *store.Tx, r github.Report) {
+func (s *Service) take(tx *store.Tx, r github.Report) {
 	learn(tx, r)
 	for _, n := range s.sift(tx, r) {
 		n.spend(tx)

@@ -57,7 +57,10 @@ func (w *world) do(fn func(*store.Tx)) {
 }
 
 func (w *world) take(r github.Report) {
-	w.do(func(tx *store.Tx) { pulls.New(w.config, w.relay).Take(tx, r) })
+	w.t.Helper()
+	if err := pulls.New(w.config, w.relay).Feed(w.store, nil, slog.New(slog.DiscardHandler)).Receive(w.t.Context(), r); err != nil {
+		w.t.Fatal(err)
+	}
 }
 
 func (w *world) resident(owner, name, dir string) (agent relay.Agent) {

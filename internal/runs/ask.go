@@ -73,7 +73,7 @@ func (s *Service) endQuestion(tx *store.Tx, r Run, agent relay.Agent, answer str
 	r.Error = cmp.Or(r.Error, "it ended without a word")
 	s.relay.Announce(tx, relay.Message{
 		Thread: question.Thread, Kind: relay.Notice, From: relay.System(), To: question.Asker(tx, r.ToChat),
-		Subject: question.Subject, Text: r.Failure(question.From.Owner == r.Agent.Owner),
+		Subject: question.Subject, Text: r.failure(question.From.Owner == r.Agent.Owner),
 	})
 	return s.close(tx, r, Failed)
 }
@@ -83,7 +83,7 @@ func (s *Service) endQuestion(tx *store.Tx, r Run, agent relay.Agent, answer str
 func Answer(tx *store.Tx, caller people.Caller, id ID) (answer relay.Message, over bool, err error) {
 	r, _ := Load(tx, id)
 	if r.Status == Failed {
-		return answer, true, fault.New(fault.Conflict, "no_answer", "%s", r.Failure(caller.Person.ID == r.Agent.Owner))
+		return answer, true, fault.New(fault.Conflict, "no_answer", "%s", r.failure(caller.Person.ID == r.Agent.Owner))
 	}
 	return message(tx, r.Answer), r.Over(), nil
 }

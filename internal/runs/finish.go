@@ -109,7 +109,7 @@ func (s *Service) answer(tx *store.Tx, r Run, agent relay.Agent, text string, do
 
 // reportFailure tells the owner and the sender, on the thread of m.
 func (s *Service) reportFailure(tx *store.Tx, r Run, m relay.Message, goesOn bool) {
-	text := r.Failure(false)
+	text := r.failure(false)
 	if goesOn {
 		text += " It will be resumed for its open request."
 	} else {
@@ -127,8 +127,8 @@ func (s *Service) tell(tx *store.Tx, about relay.Message, kind relay.MessageKind
 	s.relay.Announce(tx, relay.Message{Thread: about.Thread, Kind: kind, From: from, To: []relay.Recipient{{Party: to}}, Subject: about.Subject, Text: text})
 }
 
-// Failure says why the run failed, with what it printed if that is for its owner.
-func (r Run) Failure(forOwner bool) string {
+// failure says why the run failed, with what it printed if that is for its owner.
+func (r Run) failure(forOwner bool) string {
 	text := "The run of " + r.Agent.String() + " failed: " + strings.TrimSuffix(r.Error, ".") + "."
 	if forOwner {
 		text += safetext.Block(r.Output)
