@@ -103,7 +103,8 @@ func learnPull(tx *store.Tx, p github.Pull) {
 		b.Pulls = append(last(b.Pulls, keptPulls-1), pull{Repo: p.Repo, Number: p.Number})
 		i = len(b.Pulls) - 1
 	}
-	if id, from := digest(p.Repo, p.Number), branchID(p.Source); !slices.Contains(pullSources.All(tx, []string{id}), from) {
+	id, from := digest(p.Repo, p.Number), branchID(p.Source)
+	if stored, _ := pullSources.Get(tx, id); stored != from {
 		pullSources.Put(tx, id, from)
 		retention.Attach(tx, branches.Key(from), pullSources.Key(id))
 	}

@@ -62,7 +62,8 @@ func (f *Feed) take(ctx context.Context, r github.Report) error {
 	return f.store.Update(ctx, func(tx *store.Tx) error { f.rules.take(tx, r); return nil })
 }
 
-// preview returns what take would tell. If the store fails, so will take.
+// preview stores what a report says of branches, and returns what take would tell.
+// If the store fails, so will take.
 func (f *Feed) preview(ctx context.Context, r github.Report) []*news {
 	all, _ := store.Change(ctx, f.store, func(tx *store.Tx) ([]*news, error) {
 		learn(tx, r)

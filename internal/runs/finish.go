@@ -84,22 +84,22 @@ func (s *Service) close(tx *store.Tx, r Run, status Status) Run {
 // answer sends a turn's last words to whoever is owed them: a person who wrote
 // about a request at once, and the origin when the work is done.
 func (s *Service) answer(tx *store.Tx, r Run, agent relay.Agent, text string, done bool) {
-	var owed []relay.Message
+	var unanswered []relay.Message
 	if m := message(tx, r.Message); r.Message != r.Origin && m.WantsAnswer() {
-		owed = append(owed, m)
+		unanswered = append(unanswered, m)
 	}
 	switch origin := message(tx, r.Origin); {
 	case !done:
 	case origin.Kind == relay.Task:
 		s.relay.Conclude(tx, agent, origin, text, false)
 	case origin.WantsAnswer():
-		owed = append(owed, origin)
+		unanswered = append(unanswered, origin)
 	case origin.Urgent: // the gateway woke it, and reads no answers
 		s.tell(tx, origin, relay.Text, agent.Party(), relay.PartyOf(agent.Owner), text)
-	case r.Origin == "" && len(owed) == 0: // a kept session, whose terminal is gone
+	case r.Origin == "" && len(unanswered) == 0: // a kept session, whose terminal is gone
 		s.tell(tx, message(tx, r.Message), relay.Text, agent.Party(), relay.PartyOf(agent.Owner), text)
 	}
-	for _, m := range owed {
+	for _, m := range unanswered {
 		if _, err := s.relay.Reply(tx, agent, m, text); err != nil {
 			s.tell(tx, m, relay.Notice, relay.System(), relay.PartyOf(agent.Owner),
 				"The answer of "+r.Agent.String()+" did not reach "+m.From.String()+": "+err.Error()+"\n\nIt was:\n\n"+text)

@@ -23,7 +23,7 @@ func (t *Tracker) RunAbsences(ctx context.Context, st *store.Store, log *slog.Lo
 		agent, _ := relay.GetAgent(tx, before.Agent)
 		thread := before.Journal
 		if thread == "" {
-			thread = relay.OpenThread(tx, agent, "Session "+agent.Party().String(), "")
+			thread = relay.OpenThread(tx, agent, subject(agent), "")
 		}
 		t.tellOwner(tx, agent, thread, "I am waiting for you in my terminal, since this client takes no answer from chat:"+safetext.Block(before.Attention))
 		after := before

@@ -18,7 +18,7 @@ const maxLastWords = 8000 // characters
 
 func (t *Tracker) keepJournal(tx *store.Tx, s *session, agent relay.Agent, e Event) {
 	if s.Journal == "" {
-		s.Journal = relay.OpenThread(tx, agent, "Session "+agent.Party().String(), JournalRef)
+		s.Journal = relay.OpenThread(tx, agent, subject(agent), JournalRef)
 		where := "in " + agent.Namespace
 		if agent.Branch != "" {
 			where += ", on branch " + agent.Branch
@@ -32,10 +32,12 @@ func (t *Tracker) keepJournal(tx *store.Tx, s *session, agent relay.Agent, e Eve
 	}
 }
 
+func subject(session relay.Agent) string { return "Session " + session.Party().String() }
+
 func (t *Tracker) tellOwner(tx *store.Tx, agent relay.Agent, thread relay.ThreadID, text string) {
 	t.relay.Announce(tx, relay.Message{
 		Thread: thread, Kind: relay.Text, From: agent.Party(), To: []relay.Recipient{{Party: relay.PartyOf(agent.Owner)}},
-		Subject: "Session " + agent.Party().String(), Text: text,
+		Subject: subject(agent), Text: text,
 	})
 }
 
