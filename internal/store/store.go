@@ -32,16 +32,15 @@ type Store struct {
 func New(backend Backend) *Store {
 	s := new(Store)
 	s.backend = counting{backend, &s.counts}
-	backend.Watch(s.changed)
+	backend.Watch(func(names []string) { s.changed(names) })
 	return s
 }
 
-// changed takes the news of writes to names, or to anything if names is nil.
-func (s *Store) changed(names []string) {
+// changed takes the news of writes to names, or to anything if names is nil, and
+// reports whether it woke a watcher.
+func (s *Store) changed(names []string) (woken bool) {
 	s.recent.forget(names)
-	if s.hub.notify(names) {
-		runtime.Gosched() // or a waiter stands behind this goroutine's logging and its own answer
-	}
+	return s.hub.notify(names)
 }
 
 // Close closes the back end.
@@ -101,7 +100,9 @@ func (s *Store) commit(tx *Tx, batch *Batch) error {
 	}
 	err := s.backend.Commit(tx.ctx, batch)
 	if err == nil || errors.Is(err, ErrUnavailable) { // with which it may have applied all the same
-		s.changed(batch.names())
+		if s.changed(batch.names()) {
+			runtime.Gosched() // or a waiter stands behind this goroutine's logging and its own answer
+		}
 	}
 	return err
 }

@@ -2,6 +2,9 @@ package store_test
 
 import (
 	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/coordigent/coordigent/internal/store"
@@ -53,6 +56,35 @@ func TestWatcherHearsOfOtherProcessesAndGaps(t *testing.T) {
 	f.changed(nil)
 	wantSignal(t, a, true, "a gap")
 	wantSignal(t, b, true, "a gap")
+}
+
+// One goroutine passes on the notices of all other processes. If it stood in line
+// after each, a busy gateway would fall ever further behind them.
+func TestNoticesDoNotWaitBehindOtherWork(t *testing.T) {
+	const notices = 1000
+	s, f := newFaulty(t)
+	defer s.Watch("a").Stop()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+
+	var (
+		work  sync.WaitGroup
+		turns atomic.Int64
+		over  atomic.Bool
+	)
+	work.Go(func() {
+		for !over.Load() {
+			turns.Add(1)
+			runtime.Gosched()
+		}
+	})
+	for range notices {
+		f.changed([]string{"a"})
+	}
+	over.Store(true)
+	work.Wait()
+	if turns.Load() > notices/2 {
+		t.Errorf("other work went first %d times during %d notices", turns.Load(), notices)
+	}
 }
 
 func TestWatcherHearsOfACommitWhoseOutcomeIsUnknown(t *testing.T) {
