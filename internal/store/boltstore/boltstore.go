@@ -3,12 +3,14 @@
 package boltstore
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -128,7 +130,7 @@ func prepare(db *bolt.DB) error {
 		return err
 	}
 	err = db.Update(func(tx *bolt.Tx) error {
-		for _, name := range [][]byte{metaBucket, recordBucket, indexBucket} {
+		for _, name := range buckets {
 			if _, err := tx.CreateBucket(name); err != nil {
 				return err
 			}
@@ -153,6 +155,20 @@ func checkFormat(tx *bolt.Tx) error {
 	case format > store.Format:
 		return fmt.Errorf("%w: %s has format %d and this build reads up to %d; upgrade coord",
 			store.ErrNewerFormat, tx.DB().Path(), format, store.Format)
+	}
+	return checkBuckets(tx)
+}
+
+// checkBuckets refuses a file that is laid out otherwise, since what it keeps
+// elsewhere would read as absent.
+func checkBuckets(tx *bolt.Tx) error {
+	var found [][]byte
+	cursor := tx.Cursor()
+	for name, _ := cursor.First(); name != nil; name, _ = cursor.Next() {
+		found = append(found, name)
+	}
+	if !slices.EqualFunc(found, buckets, bytes.Equal) {
+		return fmt.Errorf("%w (its layout is not this build's)", errNotAStore)
 	}
 	return nil
 }

@@ -130,6 +130,11 @@ func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {
 			must(t, os.WriteFile(path, bytes.Repeat([]byte("notes\n"), 20_000), 0o600))
 		},
 		"another program's": func(t *testing.T, path string) { putRaw(t, path, "theirs", "key", "value") },
+		"with a bucket that this build would not read": func(t *testing.T, path string) {
+			must(t, open(t, path).Close())
+			putRaw(t, path, "members", "index\x00member", "")
+		},
+		"lacking a bucket": func(t *testing.T, path string) { putRaw(t, path, "coordigent", "format", "1") },
 		"truncated": func(t *testing.T, path string) {
 			b := open(t, path)
 			storetest.Commit(t, b, storetest.Put("a", strings.Repeat("v", 1<<20)))

@@ -14,6 +14,8 @@ var (
 	recordBucket = []byte("records")    // key → version, value
 	indexBucket  = []byte("indexes")    // index, NUL, member → nothing; then its head
 
+	buckets = [][]byte{metaBucket, indexBucket, recordBucket} // in the file's order
+
 	formatKey = []byte("format")
 )
 
