@@ -51,8 +51,9 @@ func (b *Backend) replicasNeeded(ctx context.Context) (int, error) {
 	last := b.seen.Load()
 	if last == nil || time.Since(last.at) > lookEvery {
 		online, err := b.replicasOnline(ctx)
-		// A server that refuses INFO is taken to have none, and Warnings says so.
-		if _, refused := errors.AsType[redis.Error](err); err != nil && !refused {
+		// A server that never allows INFO is taken to have none, and Warnings says so.
+		// Any other error may pass, and says nothing of its replicas.
+		if err != nil && !redis.HasErrorPrefix(err, "NOPERM") && !redis.HasErrorPrefix(err, "unknown command") {
 			return 0, err
 		}
 		last = &sighting{time.Now(), online}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/coordigent/coordigent/internal/store"
 	"github.com/coordigent/coordigent/internal/store/storetest"
 )
@@ -110,6 +112,44 @@ func TestWithoutMinReplicasACommitWaitsForAReplicaThatIsThere(t *testing.T) {
 	wantError(t, commit(), store.ErrUnavailable, "0 of 1")
 	replicas[0].Kill()
 	storetest.Eventually(t, commit)
+}
+
+func TestAServerTooBusyToListItsReplicasIsNotTakenToHaveNone(t *testing.T) {
+	t.Parallel()
+	primary, replicas := storetest.StartReplicated(t, 1)
+	b := open(t, primary.URL)
+	commit := func() error { return b.Commit(t.Context(), storetest.Writes(storetest.Put("a", ""))) }
+	replicas[0].Do("CLIENT", "PAUSE", 600_000, "WRITE")
+
+	primary.Do("CONFIG", "SET", "lua-time-limit", 1)
+	foreign := redis.NewClient(&redis.Options{Addr: primary.Addr, ReadTimeout: -1, MaxRetries: -1})
+	defer foreign.Close()
+	ended := make(chan error, 1)
+	go func() { ended <- foreign.Eval(t.Context(), "while true do end", nil).Err() }()
+	storetest.Eventually(t, func() error {
+		if err := foreign.Ping(t.Context()).Err(); !redis.HasErrorPrefix(err, "BUSY") {
+			return errors.Join(errors.New("the server is not busy"), err)
+		}
+		return nil
+	})
+	wantError(t, commit(), store.ErrUnavailable, "BUSY")
+
+	primary.Do("SCRIPT", "KILL")
+	_ = storetest.Receive(t, ended)
+	wantError(t, commit(), store.ErrUnavailable, "0 of 1")
+}
+
+func TestAServerThatNeverListsItsReplicasServesWithAWarning(t *testing.T) {
+	for name, args := range map[string][]string{
+		"forbidden": {"--user", "default", "on", "nopass", "~*", "&*", "+@all", "-info"},
+		"removed":   {"--rename-command", "INFO", "hidden"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := open(t, storetest.StartRedis(t, args...).URL)
+			storetest.Commit(t, b, storetest.Put("a", ""))
+			wantWarning(t, b.Warnings(t.Context()), "cannot tell whether")
+		})
+	}
 }
 
 func TestAFailoverKeepsEveryAcknowledgedCommit(t *testing.T) {
