@@ -14,10 +14,12 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -31,6 +33,7 @@ var Binary string
 // Main builds coord, with the race detector if the tests have it, and runs them, and
 // then any last steps.
 func Main(m *testing.M, last ...func()) {
+	passOnNoIgnoredSignal()
 	dir, err := os.MkdirTemp("", "coord-bin")
 	if err == nil {
 		Binary = filepath.Join(dir, "coord")
@@ -46,6 +49,16 @@ func Main(m *testing.M, last ...func()) {
 	}
 	_ = os.RemoveAll(dir) // only litter if it fails
 	os.Exit(status)
+}
+
+// passOnNoIgnoredSignal lets the tests run under nohup, or as a script's background job.
+// A child inherits a signal that is ignored, but not one that is caught and dropped.
+func passOnNoIgnoredSignal() {
+	for _, sig := range []os.Signal{syscall.SIGHUP, os.Interrupt} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
 }
 
 // Build compiles a program as Main does.
